@@ -1,0 +1,133 @@
+"""A relation: a 0/1 matrix, perhaps with missing entries, names and a known partition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .checks import InputError, brief, check_size
+
+MISSING = -1
+
+Matrix = NDArray[np.int8]
+Types = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """A checked, read-only matrix. Build one with `as_relation` or `read_relation`.
+
+    `matrix` holds 0, 1 and `MISSING`; a missing entry is never asked. `types` labels each row with
+    its cluster, where a partition is known (a generator plants one).
+    """
+
+    matrix: Matrix
+    row_names: tuple[str, ...] | None = None
+    column_names: tuple[str, ...] | None = None
+    types: Types | None = None
+
+    def __post_init__(self) -> None:
+        n, m = self.matrix.shape
+        for what, names, count in ("row", self.row_names, n), ("column", self.column_names, m):
+            if names is not None and len(names) != count:
+                raise InputError(f"there are {len(names)} {what} names for {count} {what}s")
+        self.matrix.setflags(write=False)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        n, m = self.matrix.shape
+        return n, m
+
+    @property
+    def missing(self) -> int:
+        return int(np.count_nonzero(self.matrix == MISSING))
+
+    @property
+    def distinct_rows(self) -> int:
+        """The number of different rows, with missing entries read as 0."""
+        return int(row_types(self.matrix).max()) + 1
+
+    def lines(self) -> list[str]:
+        """The rows as strings of 0, 1 and ?."""
+        return [row.tobytes().decode() for row in np.frombuffer(b"01?", np.uint8)[self.matrix]]
+
+    def __str__(self) -> str:
+        n, m = self.shape
+        return f"{n}x{m}, {self.distinct_rows} distinct rows, {self.missing} missing"
+
+
+def row_types(matrix: Matrix) -> Types:
+    """Label equal rows alike, from 0 in order of first appearance; missing entries read as 0."""
+    labels: dict[bytes, int] = {}
+    rows = np.packbits(matrix == 1, axis=1)
+    return np.array([labels.setdefault(row.tobytes(), len(labels)) for row in rows], np.int32)
+
+
+def as_types(types: Any, n: int) -> Types:
+    """Check a partition given as one label per row, and number its clusters from 0."""
+    labels = np.asarray(types)
+    if labels.shape != (n,) or labels.dtype.kind not in "biuU":
+        raise InputError(f"types is {brief(types)}; give one whole number for each of {n} rows")
+    return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+
+
+def as_relation(matrix: Any) -> Relation:
+    """Check an array, nested lists or strings of 0, 1 and ?; None and NaN are missing too."""
+    if isinstance(matrix, Relation):
+        return matrix
+    if isinstance(matrix, str | bytes) or not hasattr(matrix, "__len__"):
+        raise InputError(
+            f"the matrix is {brief(matrix)}; give rows of 0 and 1, or read_relation(path)"
+        )
+    if isinstance(matrix, Sequence):
+        _check_rows(matrix)
+        if all(isinstance(row, str) for row in matrix):
+            return Relation(_from_lines(matrix))
+    return Relation(_from_values(matrix))
+
+
+def _check_rows(rows: Sequence[Any]) -> None:
+    for i, row in enumerate(rows):
+        if not hasattr(row, "__len__"):
+            raise InputError(f"row {i} of the matrix is {brief(row)}; give a list of rows")
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"row {i} has {len(row)} entries but row 0 has {len(rows[0])}; "
+                "give rows of equal length"
+            )
+    check_size(len(rows), len(rows[0]) if rows else 0)
+
+
+def _from_lines(lines: Sequence[str]) -> Matrix:
+    letters = np.array(lines).view("U1").reshape(len(lines), -1)
+    if letters.shape[1] != len(lines[0]):
+        raise InputError("the matrix holds NUL characters; use 0, 1 and ?")
+    return _bits(letters, letters == "0", letters == "1", letters == "?")
+
+
+def _from_values(matrix: Any) -> Matrix:
+    try:
+        values = np.asarray(matrix)
+        if values.dtype.kind not in "biufc":
+            values = values.astype(float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"the matrix is not a table of 0 and 1: {error}") from None
+    if values.ndim != 2:
+        raise InputError(f"the matrix has shape {values.shape}; give rows and columns only")
+    check_size(*values.shape)
+    return _bits(values, values == 0, values == 1, np.isnan(values))
+
+
+def _bits(values: np.ndarray, zero: np.ndarray, one: np.ndarray, missing: np.ndarray) -> Matrix:
+    known = zero | one | missing
+    if not known.all():
+        i, j = np.unravel_index(known.argmin(), known.shape)
+        raise InputError(
+            f"entry ({i}, {j}) of the matrix is {brief(values[i, j].item())}; "
+            "use 0 and 1, and None, NaN or ? where one is missing"
+        )
+    return np.ascontiguousarray(np.where(missing, np.int8(MISSING), one), np.int8)

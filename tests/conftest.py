@@ -1,0 +1,12 @@
+from hypothesis import HealthCheck, settings
+
+# No deadline: a first example may wait for numba to compile.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
