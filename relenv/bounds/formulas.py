@@ -1,0 +1,60 @@
+"""The closed-form bounds as real numbers. docs/theory.md gives their conditions and proofs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from math import floor, log, log1p, log2, sqrt
+
+LN2 = log(2)
+
+
+def floored(bound: float) -> int:
+    """Round down, after a margin that outweighs the formula's own rounding errors."""
+    return floor(bound * (1 + 2**-44))
+
+
+def bits_lost(factor: Fraction) -> float:
+    """lg(1 / factor) for 0 < factor <= 1, accurate however close to 1 the factor is."""
+    return -log1p(factor - 1) / LN2 if factor > 0.5 else -log2(factor)
+
+
+def rates(beta: Fraction) -> tuple[float, float]:
+    """The bits of weight that a mistake costs all voters (a), and noise the right ones (b)."""
+    return bits_lost((1 + beta) / 2), bits_lost(beta)
+
+
+def entropy(sizes: Iterable[int], n: int) -> float:
+    """The entropy in bits of the shares that types of these sizes have of n rows."""
+    return sum(size * log1p((n - size) / size) for size in sizes) / (n * LN2)
+
+
+def theorem_4(n: int, m: int, k: int) -> float:
+    """Learn-Relation, beta = 0, at most k types."""
+    return k * m + min(n * n / 2 * log2(k), n * sqrt(3 * m * log2(k)))
+
+
+def closed_form(n: int, m: int, k: int, h: float) -> float:
+    """Learn-Relation, beta = 0, k types whose shares of the rows have entropy at most h."""
+    return k * m + n * sqrt(m * h)
+
+
+def theorem_5(n: int, m: int, k: int, noise: int, a: float, b: float) -> float:
+    """Learn-Relation, 0 < beta < 1, a partition of size k with that noise."""
+    spread = noise * (k * m * n - noise)
+    return k * m + (n * sqrt(3 * m * log2(k)) + sqrt(2 * spread * b)) / sqrt(a)
+
+
+def noisy_closed_form(n: int, m: int, k: int, noise: int, a: float, b: float) -> float:
+    """Learn-Relation, under the conditions of Theorem 5."""
+    return k * m + sqrt((m * n * n * log2(k) + 2 * noise * (m * n - noise) * b) / a)
+
+
+def row_filter(n: int, m: int, k: int) -> float:
+    """ConsMajorityPredict, at most k types."""
+    return k * m + n * sqrt((k - 1) * m)
+
+
+def lower_bound(n: int, m: int, k: int) -> int:
+    """What an adversary that chooses the matrix forces on any deterministic learner."""
+    return k * m + (n - k) * (k.bit_length() - 1)
