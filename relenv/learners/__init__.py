@@ -1,0 +1,57 @@
+"""The learners, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..checks import InputError, brief, one_of, whole
+from .base import Learner, State, refuse_beta
+from .cons_majority import ConsMajority
+from .learn_relation import LearnRelation
+from .partition_vote import DoublingK, DoublingNoise, Halving, PartitionVote
+from .user import UserLearner
+
+__all__ = ["DEFAULT", "LEARNERS", "LearnRelation", "Learner", "State", "make_learner"]
+
+DEFAULT = LearnRelation.name
+
+LEARNERS: dict[str, type[Learner]] = {
+    learner.name: learner
+    for learner in (
+        LearnRelation,
+        ConsMajority,
+        Halving,
+        PartitionVote,
+        DoublingK,
+        DoublingNoise,
+    )
+}
+
+
+def make_learner(
+    learner: Any = DEFAULT, *, n: int, m: int, k: int, noise: int = 0, beta: Any = None
+) -> Learner:
+    """Resolve a name, a learner's `parameters()`, a `Learner` or a user's own object.
+
+    The game's `k`, `noise` and `beta` fill in whatever `parameters()` leaves out.
+    """
+    if isinstance(learner, Learner):
+        return learner
+    if isinstance(learner, str):
+        learner = {"name": learner}
+    if not isinstance(learner, Mapping):
+        refuse_beta("a user's own learner", beta)
+        return UserLearner.wrap(learner)
+    name = learner.get("name")
+    kind = UserLearner if name == UserLearner.name else LEARNERS[one_of("learner", name, LEARNERS)]
+    made = kind.configure(
+        n=n,
+        m=m,
+        k=whole("the learner's k", learner.get("k", k), 1),
+        noise=whole("the learner's noise", learner.get("noise", noise)),
+        beta=learner.get("beta", beta),
+    )
+    for key in learner.keys() - made.parameters().keys() - {"k", "noise", "beta"}:
+        raise InputError(f"{name} has no parameter {brief(key)}; leave it out")
+    return made

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
-from ..checks import check_beta
+from ..checks import InputError, check_beta
 
 if TYPE_CHECKING:
     from ..board import Board
@@ -17,7 +17,8 @@ class State(Protocol):
     """A learner in mid-game: a `@compiled` named tuple of arrays.
 
     A state whose prediction is a weighted vote of the rows shown in the column also has
-    `edge(i, r)`, the weight between two rows, which lets observations follow it incrementally.
+    `edge(i, r)`, the weight between two rows, and `rounding`, the relative error of those weights.
+    Observations then follow it incrementally.
     """
 
     def reset(self) -> None:
@@ -65,3 +66,9 @@ def beta_or_default(beta: Any, noise: int) -> Fraction:
     if beta is None:
         return Fraction(1, 4) if noise else Fraction(0)
     return check_beta(beta)
+
+
+def refuse_beta(name: str, beta: Any) -> None:
+    """For a learner that has no beta: any value but 0 would be silently ignored."""
+    if beta is not None and check_beta(beta) != 0:
+        raise InputError(f"beta is {beta}, but {name} has no beta; leave it out")

@@ -1,0 +1,85 @@
+"""The single environments of the matrix games: a batch of one."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from ..bounds import Bounds
+from ..setting import Setting
+from ..witness import Witness
+from .batch import Batch
+
+
+class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
+    """The adversary scores 1 for each mistake, until nothing is hidden.
+
+    Other keywords are those of `Setting.of`: n, m, k, noise, matrix, learner, beta, type_sizes.
+    """
+
+    adaptive: ClassVar[bool]
+
+    def __init__(
+        self,
+        *,
+        observation: str = "features",
+        on_illegal: str = "replace",
+        render_mode: str | None = None,
+        **setting: Any,
+    ) -> None:
+        self.batch = Batch(
+            Setting.of(adaptive=self.adaptive, **setting), 1, observation, on_illegal
+        )
+        self.observation_space = self.batch.observation_space
+        self.action_space = self.batch.action_space
+        # Older vector classes write their autoreset mode into this.
+        self.metadata = dict(self.metadata)
+        self.render_mode = render_mode
+        self._action = np.zeros(1, np.int64)
+        self._finished = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is not None:
+            self.batch.seed(0, seed)
+        self.batch.reset([0], options)
+        self._finished = False
+        return self.batch.episodes.observation.values[0].copy(), self.batch.info(0)
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        batch = self.batch
+        if self._finished:
+            raise ResetNeeded("step was called after the episode ended; call reset first")
+        self._action[0] = batch.as_action(action)
+        self._finished = bool(batch.step_checked(self._action))
+        observation = batch.episodes.observation.values[0].copy()
+        return observation, batch.episodes.reward.item(), self._finished, False, batch.info(0)
+
+    def action_masks(self) -> np.ndarray:
+        """Which actions are legal."""
+        return self.batch.episodes.game.mask[0].copy()
+
+    def witness(self) -> Witness:
+        """The game so far."""
+        return self.batch.witness(0)
+
+    def bounds(self) -> Bounds:
+        """The proven bounds of the board in play."""
+        return self.batch.board_in_play(0).bounds()
+
+
+class RevealEnv(MatrixEnv):
+    """`relenv/Reveal-v0`: the adversary orders the entries of a matrix fixed at reset."""
+
+    adaptive = False
+
+
+class AdaptiveRevealEnv(MatrixEnv):
+    """`relenv/AdaptiveReveal-v0`: the adversary chooses each entry's bit too."""
+
+    adaptive = True

@@ -1,0 +1,107 @@
+"""Reveal: the matrix is fixed, and the action `i * m + j` shows entry (i, j)."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import assign, compiled, jit
+from ..relation import MISSING, Relation
+from ..rng import Rng, below, word
+
+
+@compiled
+class Reveal(NamedTuple):
+    matrix: np.ndarray  # (n, m)
+    types: np.ndarray  # (n,)
+    mask: np.ndarray  # (n * m,) the legal actions
+    templates: np.ndarray  # (k, m) the row types last drawn; none if the matrix is given
+    noise: int
+    given: tuple[np.ndarray, np.ndarray]  # the matrix and types that every slot plays
+
+    def deal(self, rng: Rng) -> None:
+        """Choose the next episode's matrix."""
+        if len(self.templates):
+            draw(rng, self.matrix, self.types, self.templates, self.noise)
+        else:
+            assign(self.matrix, self.given[0])
+            assign(self.types, self.given[1])
+
+    def open(self) -> int:
+        """Hide every entry. Returns how many there are to ask."""
+        entries, count = self.matrix.flat, 0
+        for action in range(len(self.mask)):
+            self.mask[action] = entries[action] != MISSING
+            count += int(self.mask[action])
+        return count
+
+    def decode(self, action: int) -> tuple[int, int, int]:
+        i, j = divmod(np.uint32(action), np.uint32(self.matrix.shape[1]))  # the quickest division
+        return int(i), int(j), int(self.matrix[i, j])
+
+    def encode(self, i: int, j: int, bit: int) -> int:
+        return i * self.matrix.shape[1] + j
+
+    def allows(self, i: int, j: int, bit: int) -> bool:
+        """Whether some legal action shows this bit here."""
+        return self.mask[self.encode(i, j, bit)] & (self.matrix[i, j] == bit)
+
+    def spare_noise(self) -> int:
+        return 0
+
+    def play(self, i: int, j: int, bit: int) -> bool:
+        """Take a legal action. Returns whether that changed anything outside column j."""
+        self.mask[self.encode(i, j, bit)] = False
+        return False
+
+
+def make_reveal(n: int, m: int, k: int, noise: int, given: Relation | None) -> Reveal:
+    """Allocate a game that draws its matrices, or one that plays `given`."""
+    shared = np.zeros((0, 0), np.int8), np.zeros(0, np.int32)
+    return Reveal(
+        matrix=np.zeros((n, m), np.int8),
+        types=np.zeros(n, np.int32),
+        mask=np.zeros(n * m, np.bool_),
+        templates=np.zeros((k if given is None else 0, m), np.int8),
+        noise=noise,
+        given=shared if given is None else (given.matrix.copy(), np.array(given.types)),
+    )
+
+
+@jit
+def draw(
+    rng: Rng, matrix: np.ndarray, types: np.ndarray, templates: np.ndarray, noise: int
+) -> None:
+    """Overwrite the arrays: distinct uniform templates, each used, then `noise` flipped entries."""
+    (n, m), k = matrix.shape, len(templates)
+    drawn = 0
+    while drawn < k:
+        bits = np.uint64(0)
+        for j in range(m):
+            bits = word(rng) if j % 64 == 0 else bits >> np.uint64(1)
+            templates[drawn, j] = bits & np.uint64(1)
+        drawn += _is_new(templates, drawn)
+    for i in range(n):  # an inside-out shuffle
+        place = below(rng, i + 1)
+        types[i] = types[place]
+        types[place] = i if i < k else below(rng, k)
+    for i in range(n):
+        assign(matrix[i], templates[types[i]])
+    while noise:
+        i, j = below(rng, n), below(rng, m)
+        if matrix[i, j] == templates[types[i], j]:
+            matrix[i, j] ^= 1
+            noise -= 1
+
+
+@jit
+def _is_new(templates: np.ndarray, row: int) -> bool:
+    m = templates.shape[1]
+    for other in range(row):
+        j = 0
+        while j < m and templates[other, j] == templates[row, j]:
+            j += 1
+        if j == m:
+            return False
+    return True

@@ -1,0 +1,56 @@
+"""A vote of the rows shown in a column, over whole-number weights between pairs of rows."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..board import Board
+from ..jit import compiled, jit
+
+
+@jit
+def tally(weight: np.ndarray, board: Board, j: int) -> tuple[float, float]:
+    """The margin for 1, and the total, of one row's weights over the voters of column j."""
+    margin = total = 0
+    for place in range(board.depth[j]):
+        vote = weight[board.voters[j, place]]
+        margin += vote * board.voter_sign[j, place]
+        total += vote
+    return margin, total
+
+
+@jit
+def by_bit(margin: float, total: float) -> tuple[float, float]:
+    """The weight that votes 0 and the weight that votes 1."""
+    return (total - margin) / 2, (total + margin) / 2
+
+
+@compiled
+class WholeEdges(NamedTuple):
+    """An update multiplies the edges to agreeing voters by `gain`, and zeroes the others."""
+
+    weight: np.ndarray  # (n, n) int32: no weight exceeds n(n-1)/2 < 2^23
+    gain: int
+    every_trial: bool  # or only after a mistake
+    rounding: float = 0.0
+
+    def reset(self) -> None:
+        self.weight[:] = 1
+
+    def edge(self, i: int, r: int) -> float:
+        return self.weight[i, r]
+
+    def predict(self, board: Board, i: int, j: int) -> int:
+        return int(tally(self.weight[i], board, j)[0] >= 0)
+
+    def votes(self, board: Board, i: int, j: int) -> tuple[float, float]:
+        return by_bit(*tally(self.weight[i], board, j))
+
+    def update(self, board: Board, i: int, j: int, bit: int, mistake: bool) -> None:
+        if mistake or self.every_trial:
+            for place in range(board.depth[j]):
+                r = board.voters[j, place]
+                agrees = board.voter_sign[j, place] == 2 * bit - 1
+                self.weight[i, r] = self.weight[r, i] = self.weight[i, r] * self.gain * agrees
