@@ -1,0 +1,24 @@
+"""Adversaries for relenv's games, and the tools that train, evaluate and compare them."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .evaluation import evaluate
+
+# Loaded on first use: some need torch, and the command line must start quickly.
+_MODULE_OF = {
+    "evaluate": "evaluation",
+}
+
+__all__ = [
+    "evaluate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'relenv_agents' has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)

@@ -1,0 +1,60 @@
+"""The adversaries, by name."""
+
+from __future__ import annotations
+
+import os
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+from relenv.checks import InputError, brief
+
+from ..imports import import_named, require_training
+from .base import Adversary, Budget, Outcome
+from .players import FunctionPlayer, ModelPlayer
+
+__all__ = ["ADVERSARIES", "Adversary", "Budget", "Outcome", "make_adversary"]
+
+# Each is imported only when it is asked for.
+ADVERSARIES = {
+    "random": "adversaries.baselines:Random",
+    "greedy": "adversaries.baselines:Greedy",
+}
+
+
+def make_adversary(given: Any, observation: str = "features") -> Adversary:
+    """Resolve a name, a policy folder, `module:name`, an SB3 model or a function.
+
+    A function is called as `(observation, mask, rng)`, with the observation named here.
+    """
+    if not isinstance(given, str | os.PathLike):
+        return _wrap(given, getattr(given, "__name__", type(given).__name__), observation)
+    name = os.fspath(given)
+    if given in ADVERSARIES:
+        return pkgutil.resolve_name(f"relenv_agents.{ADVERSARIES[name]}")()
+    if os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+        require_training()
+        from ..learning.player import PolicyPlayer
+
+        return PolicyPlayer.load(Path(name), name)
+    if ":" in name:
+        return _wrap(import_named(name), name, observation)
+    raise InputError(
+        f"there is no adversary {brief(name)}; choose from {', '.join(ADVERSARIES)}, "
+        "a folder that train wrote, or module:name"
+    )
+
+
+def _wrap(given: Any, name: str, observation: str) -> Adversary:
+    if isinstance(given, type) and issubclass(given, Adversary):
+        given = given()
+    if isinstance(given, Adversary):
+        return given
+    if hasattr(given, "predict") and hasattr(given, "observation_space"):
+        return ModelPlayer(given, name)
+    if callable(given):
+        return FunctionPlayer(given, name, observation)
+    raise InputError(
+        f"{brief(given)} is no adversary; give a name, an SB3 model or a function "
+        "(observation, mask, rng) -> action"
+    )

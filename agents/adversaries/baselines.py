@@ -1,0 +1,144 @@
+"""The baselines, `random` and `greedy`. Each follows an episode in place of its observation."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relenv.board import Board
+from relenv.envs.episode import REPLACE, Episode, make_episode, witness_of
+from relenv.forecast import Forecast, make_forecast
+from relenv.jit import compiled, jit
+from relenv.learners import State
+from relenv.rng import Rng, below, make_rng
+from relenv.setting import Game, Setting
+
+from .base import Adversary, Budget, Outcome
+
+_TRIALS_PER_CALL = 4096  # Ctrl-C is only seen between kernel calls
+
+
+class Baseline(Adversary):
+    @abstractmethod
+    def chooser(self, learner: State, n: int, m: int) -> Any:
+        """Allocate a state with `draw`, `redraw` and `choose`."""
+
+    def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
+        learner = setting.learner.state(setting.n, setting.m)
+        episode = make_episode(setting, self.chooser(learner, setting.n, setting.m))
+        episode.replace_rng[:] = make_rng(seed, stream=1)
+        while _play(learner, episode):
+            pass
+        return Outcome(witness_of(setting, episode))
+
+
+class Random(Baseline):
+    """Any legal action."""
+
+    name = "random"
+
+    def chooser(self, learner: State, n: int, m: int) -> Any:
+        return AnyAction(0)
+
+
+class Greedy(Baseline):
+    """Of the would-be mistakes, one with the least voting weight; if there is none, any action."""
+
+    name = "greedy"
+
+    def chooser(self, learner: State, n: int, m: int) -> Any:
+        return LightestMistake(
+            make_forecast(learner, n, m), np.zeros((n, m)), np.zeros(n), np.zeros(n, np.int64)
+        )
+
+
+@jit
+def _play(learner: State, episode: Episode) -> bool:
+    """Play on for a while. Returns whether any entry is still hidden."""
+    if episode.trials[0] == 0:
+        episode.game.deal(episode.deal_rng)
+        episode.begin(learner)
+    chooser: Any = episode.observation
+    for _ in range(min(episode.left[0], _TRIALS_PER_CALL)):
+        action = chooser.choose(learner, episode.board, episode.game, episode.replace_rng)
+        episode.act(learner, action, REPLACE)
+    return episode.left[0] > 0
+
+
+@compiled
+class AnyAction(NamedTuple):
+    """A masked choice is replaced by a uniform legal one, so this is uniform too."""
+
+    unused: int  # numba cannot type an empty named tuple
+
+    def draw(self, learner: State, board: Board, game: Game) -> None:
+        pass
+
+    def redraw(
+        self, learner: State, board: Board, game: Game, i: int, j: int, mistake: bool, wide: bool
+    ) -> None:
+        pass
+
+    def choose(self, learner: State, board: Board, game: Game, rng: Rng) -> int:
+        return below(rng, len(game.mask))
+
+
+@compiled
+class LightestMistake(NamedTuple):
+    """Keeps each row's lightest would-be mistakes, so that a choice costs O(n + m)."""
+
+    forecast: Forecast
+    weight: np.ndarray  # (n, m) the voting weight, or infinity where no mistake is on offer
+    least: np.ndarray  # (n,)
+    ties: np.ndarray  # (n,) how many entries of the row weigh that least
+
+    def draw(self, learner: State, board: Board, game: Game) -> None:
+        self.forecast.start(learner, board)
+        for r in range(len(self.least)):
+            self.weigh_row(learner, board, game, r)
+
+    def redraw(
+        self, learner: State, board: Board, game: Game, i: int, j: int, mistake: bool, wide: bool
+    ) -> None:
+        self.forecast.follow(learner, board, i, j)
+        for r in range(len(self.least)):
+            old, new = self.weight[r, j], self.weigh(learner, board, game, r, j)
+            self.weight[r, j] = new
+            self.ties[r] -= old == self.least[r]
+            self.rank(r, new)
+            if wide or self.forecast.stale[r] or self.ties[r] == 0:
+                self.weigh_row(learner, board, game, r)
+
+    def choose(self, learner: State, board: Board, game: Game, rng: Rng) -> int:
+        least, ties = np.inf, 0
+        for weight in self.least:
+            least = min(least, weight)
+        if least == np.inf:
+            return below(rng, len(game.mask))
+        for i in range(len(self.least)):
+            ties += self.ties[i] * (self.least[i] == least)
+        skip, i, j = below(rng, ties), 0, -1
+        while self.least[i] != least or skip >= self.ties[i]:
+            skip -= self.ties[i] * (self.least[i] == least)
+            i += 1
+        while skip >= 0:
+            j += 1
+            skip -= int(self.weight[i, j] == least)
+        return game.encode(i, j, 1 - self.forecast.guess(learner, board, i, j))
+
+    def weigh(self, learner: State, board: Board, game: Game, i: int, j: int) -> float:
+        offered = game.allows(i, j, 1 - self.forecast.guess(learner, board, i, j))
+        return self.forecast.turnout(i, j) if offered else np.inf
+
+    def weigh_row(self, learner: State, board: Board, game: Game, i: int) -> None:
+        self.least[i], self.ties[i] = np.inf, 0
+        for j in range(self.weight.shape[1]):
+            self.weight[i, j] = self.weigh(learner, board, game, i, j)
+            self.rank(i, self.weight[i, j])
+
+    def rank(self, i: int, weight: float) -> None:
+        if weight < self.least[i]:
+            self.least[i], self.ties[i] = weight, 0
+        self.ties[i] += weight == self.least[i]

@@ -1,0 +1,64 @@
+"""What commands print. Results go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+
+def plain(text: object) -> str:
+    """Text on one line, with control characters spelled out, so that a terminal only shows it."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def say(message: str) -> None:
+    print(plain(message), file=sys.stderr)
+
+
+def show(line: str = "") -> None:
+    print(plain(line))
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], text: int = 1) -> None:
+    """Aligned columns: the first `text` to the left, and the numbers after them to the right."""
+    lines = [[plain(cell) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = enumerate(zip(line, widths, strict=True))
+        print("  ".join(c.ljust(w) if at < text else c.rjust(w) for at, (c, w) in cells).rstrip())
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[str, float | None], None]]:
+    """Yield `update(status, share done)`: a bar on a terminal, else a line every few seconds."""
+    import time
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(20), TimeElapsedColumn()
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task, due = bar.add_task(plain(title), total=None), time.monotonic()
+
+    def update(status: str, done: float | None = None) -> None:
+        nonlocal due
+        line = plain(f"{title}: {status}")
+        bar.update(task, description=line, completed=done, total=None if done is None else 1)
+        if not console.is_terminal and time.monotonic() >= due:
+            due = time.monotonic() + 5
+            say(line)
+
+    bar.start()
+    try:
+        yield update
+    finally:
+        if console.is_terminal:
+            bar.stop()
