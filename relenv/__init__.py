@@ -11,6 +11,7 @@ from .checks import InputError
 from .relation import MISSING, Relation, as_relation
 
 if TYPE_CHECKING:
+    from .readers import read_relation
     from .witness import Witness, replay
 
 __version__ = "0.1.0"
@@ -18,6 +19,7 @@ __version__ = "0.1.0"
 # Loaded on first use, to keep `import relenv` quick.
 _MODULE_OF = {
     "Witness": "witness",
+    "read_relation": "readers",
     "replay": "witness",
 }
 
@@ -27,6 +29,7 @@ __all__ = [
     "Relation",
     "Witness",
     "as_relation",
+    "read_relation",
     "replay",
 ]
 
