@@ -1,4 +1,4 @@
-"""Burmeister's .cxt: B, a title, two counts, the row names, the column names, rows of X and dots."""
+"""Burmeister .cxt: B, a title, two counts, the row names, the column names, rows of X and dots."""
 
 from __future__ import annotations
 

@@ -54,7 +54,7 @@ class _Top:
         self.kinds = coding.kinds[grid.codes]
         self.widths = np.count_nonzero(grid.codes != ABSENT, axis=1)
         lower = self.widths[len(self.widths) // 2 :]
-        self.width = int(np.sort(lower)[len(lower) // 2] if len(lower) > 2 else lower[-1])
+        self.width = int(np.sort(lower)[len(lower) // 2])
         # The last line shows which columns hold bits; the first of them may yet be an index.
         self.left = int((self.kinds[:, : self.width] != BLANK).any(axis=0).argmax())
         bits = np.flatnonzero(self.kinds[-1, : self.width] != OTHER)
@@ -91,10 +91,11 @@ class _Top:
 
     def _is_header(self, i: int) -> bool:
         row, short = self.grid.codes[i], self._is_short(i)
-        if self.widths[i] < self.width - 1 or (self.kinds[i, self.width :] != BLANK).any():
-            # Lines of marks may stop early, so their header is the one wide line.
-            if self.widths[i] < self.widths[i:].max() or len(set(self.widths[i + 1 :])) == 1:
-                return False
+        fits = self.widths[i] >= self.width - 1 and (self.kinds[i, self.width :] == BLANK).all()
+        # Lines of marks may stop early, and then their header is the widest line.
+        widest = self.widths[i] == self.widths[i:].max() and len(set(self.widths[i + 1 :])) > 1
+        if not (fits or widest):
+            return False
         cells = np.roll(row, 1) if short else row
         if self._counts_columns(cells, i):
             return True
