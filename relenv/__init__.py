@@ -11,6 +11,12 @@ from .checks import InputError
 from .relation import MISSING, Relation, as_relation
 
 if TYPE_CHECKING:
+    from .allergies import allergist
+    from .auditing import Audit, audit
+    from .bounds import mistake_bounds
+    from .learners.randomised import expected_mistakes
+    from .learners.wmg import WMG
+    from .noise import advise_beta, find_partition, partition_noise
     from .readers import read_relation
     from .witness import Witness, replay
 
@@ -18,6 +24,15 @@ __version__ = "0.1.0"
 
 # Loaded on first use, to keep `import relenv` quick.
 _MODULE_OF = {
+    "Audit": "auditing",
+    "audit": "auditing",
+    "WMG": "learners.wmg",
+    "advise_beta": "noise",
+    "allergist": "allergies",
+    "expected_mistakes": "learners.randomised",
+    "find_partition": "noise",
+    "partition_noise": "noise",
+    "mistake_bounds": "bounds",
     "Witness": "witness",
     "read_relation": "readers",
     "replay": "witness",
@@ -25,10 +40,19 @@ _MODULE_OF = {
 
 __all__ = [
     "MISSING",
+    "WMG",
+    "Audit",
     "InputError",
     "Relation",
     "Witness",
+    "advise_beta",
+    "allergist",
     "as_relation",
+    "audit",
+    "expected_mistakes",
+    "find_partition",
+    "mistake_bounds",
+    "partition_noise",
     "read_relation",
     "replay",
 ]
@@ -46,3 +70,7 @@ for _game in "Reveal", "AdaptiveReveal":
         entry_point=f"relenv.envs.single:{_game}Env",
         vector_entry_point=f"relenv.envs.vector:{_game}VectorEnv",
     )
+gymnasium.register("relenv/ExpertAdvice-v0", "relenv.envs.expert_advice:ExpertAdviceEnv")
+gymnasium.register(
+    "relenv/PredictiveSorting-v0", "relenv.envs.predictive_sorting:PredictiveSortingEnv"
+)

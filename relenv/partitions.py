@@ -74,6 +74,7 @@ class Hierarchy:
         self.matrix = matrix
         self._signs = as_signs(matrix)
         self._merges = _ward(self._signs) if len(matrix) > 1 else []
+        self._refined: dict[int, Partition] = {}
 
     def outline(self) -> list[Partition]:
         """The size and noise of every cut, from n clusters down to one."""
@@ -89,7 +90,12 @@ class Hierarchy:
 
     def partition(self, size: int) -> Partition:
         """Cut into `size` clusters, then move rows to the nearest majority row while that helps."""
-        best = Partition.of(self.matrix, self._cut(size))
+        if size not in self._refined:
+            self._refined[size] = self._refine(self._cut(size))
+        return self._refined[size]
+
+    def _refine(self, types: Types) -> Partition:
+        best = Partition.of(self.matrix, types)
         signs = self._signs.astype(np.float32)
         for _ in range(REFINEMENT_ROUNDS):
             assert best.types is not None

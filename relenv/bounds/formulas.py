@@ -15,8 +15,11 @@ def floored(bound: float) -> int:
 
 
 def bits_lost(factor: Fraction) -> float:
-    """lg(1 / factor) for 0 < factor <= 1, accurate however close to 1 the factor is."""
-    return -log1p(factor - 1) / LN2 if factor > 0.5 else -log2(factor)
+    """lg(1 / factor) for 0 < factor <= 1, accurate however close to 0 or 1 the factor is."""
+    if factor > 0.5:
+        return -log1p(factor - 1) / LN2
+    shift = factor.denominator.bit_length() - factor.numerator.bit_length()
+    return shift - log2(factor * 2**shift)
 
 
 def rates(beta: Fraction) -> tuple[float, float]:
@@ -53,6 +56,23 @@ def noisy_closed_form(n: int, m: int, k: int, noise: int, a: float, b: float) ->
 def row_filter(n: int, m: int, k: int) -> float:
     """ConsMajorityPredict, at most k types."""
     return k * m + n * sqrt((k - 1) * m)
+
+
+def partition_vote(n: int, m: int, k: int, size: int, noise: int, beta: Fraction) -> float:
+    """A vote of the k^n labellings, on a partition of at most k clusters; beta 0 needs noise 0."""
+    noise_bits = noise * bits_lost(beta) if noise else 0
+    return (size * m + n * log2(k) + noise_bits) / bits_lost((1 + beta) / 2)
+
+
+def theorem_2_6(experts: int, best_mistakes: int, epsilon: Fraction) -> float:
+    """Weighted Majority, 0 < epsilon <= 1/2, some expert with at most that many mistakes."""
+    return 2 * log(experts) / epsilon + float(2 * (1 + epsilon) * best_mistakes)
+
+
+def weighted_majority(experts: int, best_mistakes: int, epsilon: Fraction) -> float:
+    """Weighted Majority, 0 < epsilon < 1: Theorem 2.6 before its logarithms are estimated."""
+    a, b = rates(1 - epsilon)
+    return (log2(experts) + best_mistakes * b) / a
 
 
 def lower_bound(n: int, m: int, k: int) -> int:

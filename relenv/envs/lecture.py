@@ -1,0 +1,81 @@
+"""The Gymnasium side of the two lecture games: masks, illegal actions, rewards and info."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, Generic, TypeVar
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box, Discrete
+from numpy.typing import NDArray
+
+from ..bounds import Bounds
+from ..checks import InputError, one_of, whole
+from ..games.lecture import LectureGame
+from .episode import NONE, ON_ILLEGAL
+
+Game = TypeVar("Game", bound=LectureGame)
+Observation = NDArray[np.float32]
+
+
+class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
+    """Pays 1 for each mistake in `game`, which holds the state and the history."""
+
+    def __init__(self, game: Game, on_illegal: str, render_mode: str | None) -> None:
+        self.metadata = dict(self.metadata)  # vector environments write into it
+        self.game = game
+        self.on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
+        self.render_mode = render_mode
+        self._actions = len(game.legal())
+        self._mask = np.zeros(self._actions, np.bool_)
+        self.action_space = Discrete(self._actions)
+        self.observation_space = Box(0, 1, self._observe().shape, np.float32)
+
+    @abstractmethod
+    def _observe(self) -> Observation:
+        """A fresh flat array of values from 0 to 1."""
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self.game.reset()
+        self._mask = self.game.legal()
+        return self._observe(), self._info(NONE, NONE, illegal=False)
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._mask.any():
+            raise ResetNeeded("step was called with no episode in play; call reset first")
+        if isinstance(action, np.ndarray) and action.ndim == 0:
+            action = action.item()
+        action = whole("the action", action, 0, self._actions - 1)
+        illegal = not self._mask[action]
+        if illegal and self.on_illegal == "raise":
+            raise InputError(f"action {action} is masked; choose one that action_masks() allows")
+        if illegal and self.on_illegal == "terminate":
+            self._mask[:] = False
+            return self._observe(), 0.0, True, False, self._info(NONE, NONE, illegal)
+        if illegal:
+            action = int(self.np_random.choice(np.flatnonzero(self._mask)))
+        turn = self.game.play(action)
+        self._mask = self.game.legal()
+        info = self._info(action, turn.prediction, illegal)
+        return self._observe(), float(turn.mistake), not self._mask.any(), False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self._mask.copy()
+
+    def bounds(self) -> Bounds:
+        """The proven bounds on the mistakes of one episode."""
+        return self.game.bounds()
+
+    def _info(self, action: int, prediction: int, illegal: bool) -> dict[str, Any]:
+        return {
+            "action_mask": self._mask.astype(np.int8),
+            "mistakes": np.int64(self.game.mistakes),
+            "action": np.int64(action),
+            "prediction": np.int64(prediction),
+            "illegal": np.int8(illegal),
+        }

@@ -1,0 +1,26 @@
+"""`relenv/PredictiveSorting-v0`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..games.predictive_sorting import PredictiveSorting
+from .lecture import LectureEnv, Observation
+
+
+class PredictiveSortingEnv(LectureEnv[PredictiveSorting]):
+    """Choose matches and their winners so that halving over rankings errs.
+
+    The observation is laid out `(3, teams, teams)`. For winner i and loser j it holds the share of
+    the fitting rankings with i before j, whether that result would be a mistake, and whether it
+    has been played.
+    """
+
+    def __init__(
+        self, teams: int = 6, on_illegal: str = "replace", render_mode: str | None = None
+    ) -> None:
+        super().__init__(PredictiveSorting(teams), on_illegal, render_mode)
+
+    def _observe(self) -> Observation:
+        game = self.game
+        return np.array([game.ahead / game.rankings, game.upsets(), game.beat], np.float32).ravel()

@@ -1,0 +1,240 @@
+"""The state of a vote of all labellings.
+
+Floats decide clear votes. A close vote is a small integer over a known denominator, so arithmetic
+modulo 2^64 usually recovers it; the rest go to unbounded integers.
+"""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..board import Board
+from ..bounds.formulas import bits_lost
+from ..checks import MAX_ENTRIES
+from ..jit import compiled
+from .cells import WORD, cells, settle_long
+from .partition_vote import Phase
+from .row_sets import routine, set_sums, spread, tabulate, tally
+
+PHASE, MISTAKES = range(2)  # places in `counters`
+WEIGHT, SHARE, RESIDUE, VANISHED = range(4)  # places in `known`
+UNASKED, CLOSE = -2, -1  # in `answer`
+_FAINT = 2.0**-910  # below this total, underflow may have cost digits
+_UNDERFLOW = 2.0**-970  # bounds what it can have cost a margin
+
+
+@compiled
+class Labellings(NamedTuple):
+    """Asking fills caches: `known` says which tables are current, and `answer` which entries."""
+
+    weight: np.ndarray  # (2^n,) the factor that each set of rows gives a labelling
+    share: np.ndarray  # (2^n,) the weight of the labellings in which it bears the first label
+    residue: np.ndarray  # (2^n,) `share` as a whole number, modulo 2^64
+    total: np.ndarray  # (1,) the shares of the sets that hold any one row
+    margin: np.ndarray  # (m, n) the weight for 1 less that for 0, over the total
+    answer: np.ndarray  # (m, n)
+    lead: np.ndarray  # (m,) ones minus zeros
+    counters: np.ndarray
+    known: np.ndarray
+    phases: tuple[np.ndarray, ...]  # k, limit, beta, beta's words, lg q, lg(2 / (1 + beta))
+    floats: tuple[np.ndarray, ...]  # by phase: a cell's weight, vote, size of vote and factor
+    words: tuple[np.ndarray, ...]  # by phase: a cell's whole weight and vote, and lg of the unit
+
+    def reset(self) -> None:
+        self.lead[:] = 0
+        _begin_phase(self, 0)
+
+    def predict(self, board: Board, i: int, j: int) -> int:
+        return int(_consult(self, board, i, j)[1])
+
+    def votes(self, board: Board, i: int, j: int) -> tuple[float, float]:
+        """The share of the weight that is left on each side once opposite votes cancel."""
+        margin = _consult(self, board, i, j)[0]
+        return max(-margin, 0.0), max(margin, 0.0)
+
+    def update(self, board: Board, i: int, j: int, bit: int, mistake: bool) -> None:
+        _learn(self, board, np.int64(i), np.int64(j), 2 * np.int64(bit) - 1, bool(mistake))
+
+
+def make_labellings(n: int, m: int, phases: tuple[Phase, ...]) -> Labellings:
+    rows = n if phases[-1].k > 1 else 0  # one label makes one labelling, which needs no tables
+    return Labellings(
+        np.ones(1 << rows),
+        np.zeros(1 << rows),
+        np.zeros(1 << rows, np.uint64),
+        np.zeros(1),
+        np.zeros((m if rows else 0, rows)),
+        np.full((m if rows else 0, rows), UNASKED, np.int8),
+        np.zeros(m, np.int16),
+        np.zeros(2, np.int64),
+        np.zeros(4, np.bool_),
+        *_constants(phases, rows),
+    )
+
+
+@lru_cache(maxsize=64)
+def _constants(
+    phases: tuple[Phase, ...], n: int
+) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
+    betas = [phase.beta for phase in phases]
+    weight, vote, factor, whole_weight, whole_vote, unit = (
+        np.array(tables, object) for tables in zip(*(cells(beta, n) for beta in betas), strict=True)
+    )
+    plan = (
+        [phase.k for phase in phases],
+        [min(phase.limit, MAX_ENTRIES) for phase in phases[:-1]] + [MAX_ENTRIES],
+        [float(beta) for beta in betas],
+        [divmod(beta.numerator, WORD) + divmod(beta.denominator, WORD) for beta in betas],
+        [math.log2(beta.denominator) for beta in betas],
+        [bits_lost((1 + beta) / 2) for beta in betas],
+    )
+    residues = ((table % 2**64).astype(np.uint64) for table in (whole_weight, whole_vote))
+    return (
+        tuple(np.array(column) for column in plan),
+        tuple(table.astype(float) for table in (weight, vote, abs(vote), factor)),
+        (*residues, np.vectorize(math.log2, [float])(unit)),
+    )
+
+
+@routine
+def _begin_phase(state: Labellings, phase: int) -> None:
+    state.counters[PHASE], state.counters[MISTAKES] = phase, 0
+    state.known[:] = False
+    state.answer[:] = UNASKED
+
+
+@routine
+def _learn(state: Labellings, board: Board, i: int, j: int, sign: int, mistake: bool) -> None:
+    phase, n = state.counters[PHASE], len(board.sign)
+    k, limit, beta = state.phases[0][phase], state.phases[1][phase], state.phases[2][phase]
+    if k == 1:
+        state.known[VANISHED] |= beta == 0 and sign * state.lead[j] < 0
+    elif state.known[WEIGHT] and not state.known[VANISHED]:
+        factor, lead = state.floats[3][phase], set_sums(board.sign[:, j], -sign, sign)
+        for s in range(len(lead) // 2):
+            with_i = np.uint32(s + (s >> i << i) + (1 << i))
+            state.weight[with_i] *= factor[np.uint32(n + lead[with_i])]
+    state.lead[j] += sign
+    state.known[SHARE] = state.known[RESIDUE] = False
+    state.answer[:] = UNASKED
+    state.counters[MISTAKES] += mistake
+    if state.counters[MISTAKES] > limit:
+        _begin_phase(state, phase + 1)
+
+
+@routine
+def _consult(state: Labellings, board: Board, i: int, j: int) -> tuple[float, int]:
+    """An entry's margin, which is rounded, and its prediction, which is exact."""
+    if not state.known[SHARE]:
+        _refresh(state, board)
+    phase = state.counters[PHASE]
+    if state.known[VANISHED] or board.depth[j] == 0:
+        return 0.0, 1
+    if state.phases[0][phase] == 1:
+        odds = state.phases[2][phase] ** abs(float(state.lead[j]))
+        return math.copysign((1 - odds) / (1 + odds), state.lead[j]), int(state.lead[j] >= 0)
+    if state.answer[j, i] == UNASKED:
+        _estimate(state, board, np.int64(j))
+    if state.answer[j, i] == CLOSE:
+        _settle(state, board, np.int64(j))
+    return state.margin[j, i], int(state.answer[j, i])
+
+
+@routine
+def _refresh(state: Labellings, board: Board) -> None:
+    """Bring the shares up to date, moving on from any phase whose weights have all vanished."""
+    while True:
+        phase = state.counters[PHASE]
+        k = state.phases[0][phase]
+        if k > 1 and not state.known[VANISHED]:
+            if not state.known[WEIGHT]:
+                tabulate(state.weight, board.sign, state.floats[0][phase], board.depth, 1)
+            spread(state.weight, k, state.share)
+            total = 0.0
+            for share in state.share[len(state.share) // 2 :]:
+                total += share
+            state.total[0] = total
+            state.known[VANISHED] = total == 0 and state.phases[2][phase] == 0
+        state.known[WEIGHT] = state.known[SHARE] = True
+        if not state.known[VANISHED] or phase + 1 == len(state.phases[0]):
+            return
+        _begin_phase(state, phase + 1)
+
+
+@routine
+def _rounding(state: Labellings, board: Board) -> float:
+    """Bounds a margin's error relative to its terms: twice the roundings on the way to any term."""
+    n, m = board.sign.shape
+    k = state.phases[0][state.counters[PHASE]]
+    return 2.0**-52 * (2 * (n + k) * m + (k - 2) * (4 + (1 << n)) + (8 << n // 2) + 8)
+
+
+@routine
+def _estimate(state: Labellings, board: Board, j: int) -> None:
+    """Decide the clear votes of a column, and mark the others as close."""
+    total = max(state.total[0], _FAINT)
+    margins = tally(state.share, board.sign[:, j], state.floats[1][state.counters[PHASE]])
+    doubt = _rounding(state, board) * total if total > _FAINT else np.inf
+    for i in range(len(margins)):
+        state.margin[j, i] = margins[i] / total
+        close = abs(margins[i]) <= doubt and board.sign[i, j] == 0
+        state.answer[j, i] = CLOSE if close else margins[i] > 0
+
+
+@routine
+def _settle(state: Labellings, board: Board, j: int) -> None:
+    """Decide the close votes of a column exactly."""
+    phase = state.counters[PHASE]
+    k, signs, margin, answer = (
+        state.phases[0][phase],
+        board.sign[:, j],
+        state.margin[j],
+        state.answer[j],
+    )
+    if state.total[0] > _FAINT:
+        # A column with one shown entry scales all labellings alike, so the integers leave it out.
+        most = (board.depth[j] + abs(np.int64(state.lead[j]))) // 2
+        bits = state.words[2][phase, most]
+        for depth in board.depth:
+            if depth > 1:
+                bits += k + depth * state.phases[4][phase]
+            elif depth:
+                bits += state.phases[5][phase]
+        sizes = tally(state.share, signs, state.floats[2][phase])
+        rounding, fits = _rounding(state, board), 0
+        for i in range(len(answer)):
+            if answer[i] == CLOSE:
+                doubt = rounding * sizes[i] + _UNDERFLOW
+                reach = math.log2(2 * doubt) + bits  # lg of the most that the integer can be
+                if abs(margin[i]) * state.total[0] > doubt:
+                    answer[i] = margin[i] > 0
+                elif reach < -1 or _is_balanced(state, board, k, i, j):
+                    margin[i], answer[i] = 0, 1
+                elif reach < 62:
+                    fits |= 1 << i
+        if fits:
+            if not state.known[RESIDUE]:
+                weight = np.zeros_like(state.residue)
+                tabulate(weight, board.sign, state.words[0][phase], board.depth, 2)
+                spread(weight, k, state.residue)
+                state.known[RESIDUE] = True
+            residues = tally(state.residue, signs, state.words[1][phase, most])
+            for i in range(len(answer)):
+                if fits >> i & 1:
+                    margin[i], answer[i] = 0, np.int64(residues[i]) >= 0
+    for i in range(len(answer)):
+        if answer[i] == CLOSE:
+            settle_long(board.sign, j, k, state.phases[3][phase], margin, answer)
+
+
+@routine
+def _is_balanced(state: Labellings, board: Board, k: int, i: int, j: int) -> bool:
+    """Whether row i is blank, so equally at home in every cell, and the cells' votes cancel."""
+    blank = True
+    for sign in board.sign[i]:
+        blank &= sign == 0
+    return blank and state.lead[j] == 0 and (k == 2 or board.depth[j] == 2)

@@ -1,0 +1,67 @@
+"""WMG, the weighted majority node of Goldman and Warmuth, in exact arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..bounds.formulas import bits_lost, floored
+from ..checks import InputError, brief, check_beta, whole
+
+MAX_INPUTS = 2**20
+
+
+class WMG:
+    """A weighted vote of inputs in [0, 1]; a tie predicts 1. Every weight starts at 1.
+
+    >>> node = WMG(2, beta="1/2")
+    >>> node.predict([1, 0.25]), node.update([1, 0.25], 0), node.weights
+    (1, True, [Fraction(1, 2), Fraction(7, 8)])
+    """
+
+    def __init__(self, inputs: int, beta: Any = 0) -> None:
+        self.beta = check_beta(beta)
+        self.weights = [Fraction(1)] * whole("inputs", inputs, 1, MAX_INPUTS)
+        self.mistakes = 0
+
+    @property
+    def total(self) -> Fraction:
+        return sum(self.weights, Fraction(0))
+
+    def votes(self, inputs: Iterable[Any]) -> tuple[Fraction, Fraction]:
+        """The weight that votes 0 and the weight that votes 1; input x gives x of its own to 1."""
+        pairs = zip(self.weights, self._read(inputs), strict=True)
+        ones = sum((weight * x for weight, x in pairs), Fraction(0))
+        return self.total - ones, ones
+
+    def predict(self, inputs: Iterable[Any]) -> int:
+        zeros, ones = self.votes(inputs)
+        return int(ones >= zeros)
+
+    def update(self, inputs: Iterable[Any], bit: int) -> bool:
+        """Shrink each weight by its input's error, and say whether the vote was a mistake."""
+        values, bit = self._read(inputs), whole("bit", bit, 0, 1)
+        mistake = self.predict(values) != bit
+        self.mistakes += mistake
+        pairs = zip(self.weights, values, strict=True)
+        self.weights = [weight * (1 - (1 - self.beta) * abs(x - bit)) for weight, x in pairs]
+        return mistake
+
+    def bound(self) -> int | None:
+        """The most mistakes that the weight lost so far can have paid for; None if none is left."""
+        kept = self.total / len(self.weights)
+        return floored(bits_lost(kept) / bits_lost((1 + self.beta) / 2)) if kept else None
+
+    def _read(self, inputs: Iterable[Any]) -> list[Fraction]:
+        values = np.asarray(inputs, object)
+        if values.shape != (len(self.weights),):
+            raise InputError(f"the inputs are {brief(inputs)}; give {len(self.weights)} numbers")
+        for x in values:
+            if not isinstance(x, Real) or not 0 <= x <= 1:
+                raise InputError(f"an input is {brief(x)}; give numbers from 0 to 1")
+        # A float counts as it was written, so that 0.1 and 0.9 tie.
+        return [Fraction(x if isinstance(x, int | Fraction) else str(x)) for x in values]
