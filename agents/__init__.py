@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .evaluation import evaluate
+    from .vec_env import make_vec_env
 
 # Loaded on first use: some need torch, and the command line must start quickly.
 _MODULE_OF = {
     "evaluate": "evaluation",
+    "make_vec_env": "vec_env",
 }
 
 __all__ = [
     "evaluate",
+    "make_vec_env",
 ]
 
 

@@ -105,12 +105,13 @@ class Witness:
         """
         data = read_versioned(path, "witness", FORMAT)
         try:
-            return cls._from_json(data, learner)
+            return cls.from_json(data, learner)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
     @classmethod
-    def _from_json(cls, data: dict[str, Any], own: Any) -> Self:
+    def from_json(cls, data: dict[str, Any], own: Any = None) -> Self:
+        """The inverse of `to_json`."""
         for key in _REQUIRED:
             if key not in data:
                 raise InputError(f'the witness has no "{key}"; it needs {", ".join(_REQUIRED)}')

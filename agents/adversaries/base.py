@@ -57,6 +57,9 @@ class Adversary(ABC):
         for setting, seed in zip(settings, seeds, strict=True):
             yield self.play(setting, seed, budget)
 
+    def warm_up(self, setting: Setting) -> None:  # noqa: B027
+        """Compile what playing this kind of board needs, so that a timed game leaves that out."""
+
     def sampling(self) -> Adversary:
         """The form of this adversary whose games vary most usefully, for a best of many."""
         return self

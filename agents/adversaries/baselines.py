@@ -26,12 +26,18 @@ class Baseline(Adversary):
         """Allocate a state with `draw`, `redraw` and `choose`."""
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        learner = setting.learner.state(setting.n, setting.m)
-        episode = make_episode(setting, self.chooser(learner, setting.n, setting.m))
+        learner, episode = self._allocate(setting)
         episode.replace_rng[:] = make_rng(seed, stream=1)
-        while _play(learner, episode):
+        while _play(learner, episode, _TRIALS_PER_CALL):
             pass
         return Outcome(witness_of(setting, episode))
+
+    def warm_up(self, setting: Setting) -> None:
+        _play(*self._allocate(setting), 0)
+
+    def _allocate(self, setting: Setting) -> tuple[State, Episode]:
+        learner = setting.learner.state(setting.n, setting.m)
+        return learner, make_episode(setting, self.chooser(learner, setting.n, setting.m))
 
 
 class Random(Baseline):
@@ -55,13 +61,13 @@ class Greedy(Baseline):
 
 
 @jit
-def _play(learner: State, episode: Episode) -> bool:
-    """Play on for a while. Returns whether any entry is still hidden."""
+def _play(learner: State, episode: Episode, trials: int) -> bool:
+    """Play up to so many more trials. Returns whether any entry is still hidden."""
     if episode.trials[0] == 0:
         episode.game.deal(episode.deal_rng)
         episode.begin(learner)
     chooser: Any = episode.observation
-    for _ in range(min(episode.left[0], _TRIALS_PER_CALL)):
+    for _ in range(min(episode.left[0], trials)):
         action = chooser.choose(learner, episode.board, episode.game, episode.replace_rng)
         episode.act(learner, action, REPLACE)
     return episode.left[0] > 0

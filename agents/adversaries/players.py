@@ -42,6 +42,11 @@ class Player(Adversary):
             for start in range(0, len(alike), count):
                 yield from self._play_batch(alike[start : start + count])
 
+    def warm_up(self, setting: Setting) -> None:
+        batch = Batch(setting, 1, self.observes(setting))
+        batch.begin(np.array([0]), setting)
+        batch.step([0])
+
     def slots(self, n: int, m: int) -> int:
         """How many boards to play at once."""
         return max(1, _CELLS_PER_BATCH // (n * max(n, m)))

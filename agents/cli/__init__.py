@@ -8,7 +8,9 @@ from collections.abc import Sequence
 import typer
 
 from .bounds import bounds
+from .evaluate import evaluate
 from .output import say
+from .verify import verify
 
 app = typer.Typer(
     help="Force mistakes on online learners of binary relations, and compare with proven bounds.",
@@ -17,7 +19,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback()(lambda: None)
-for _command in (bounds,):
+for _command in (
+    evaluate,
+    verify,
+    bounds,
+):
     app.command()(_command)
 
 

@@ -22,7 +22,7 @@ class MatrixVectorEnv(VectorEnv):
     """Equals `SyncVectorEnv` over `MatrixEnv`, step for step, in each autoreset mode."""
 
     adaptive: ClassVar[bool]
-    metadata = dict(MatrixEnv.metadata, autoreset_mode=AutoresetMode.NEXT_STEP)
+    metadata = MatrixEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,

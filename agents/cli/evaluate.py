@@ -1,0 +1,144 @@
+"""`relenv evaluate`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from . import options
+from .output import progress, show, show_json, show_table
+
+if TYPE_CHECKING:
+    from ..results import Evaluation, Interval, Result
+
+
+def evaluate(
+    adversaries: Annotated[
+        list[str],
+        Argument(
+            metavar="ADVERSARY... [FILE]",
+            help="Names, folders that train wrote, or module:name; then perhaps a matrix.",
+        ),
+    ],
+    size: Annotated[
+        list[str] | None, Option(metavar="NxM", help="Repeatable.  [default: 8x8]")
+    ] = None,
+    k: options.K = None,
+    noise: options.Noise = 0,
+    learner: options.Learner = options.LEARNER,
+    beta: options.Beta = None,
+    adaptive: options.Adaptive = False,
+    suite: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Frozen boards, such as 16x16-k4-v1, or a folder. Repeatable."),
+    ] = None,
+    episodes: Annotated[int | None, Option(help="Boards.  [default: 100, or the suite]")] = None,
+    best_of: Annotated[int, Option(metavar="N", help="Also report the best of N games.")] = 1,
+    seconds: Annotated[float | None, Option(help="What a search may spend on a board.")] = None,
+    iterations: Annotated[int | None, Option(help="The same, in moves: reproducible.")] = None,
+    observation: Annotated[str, Option(help="What a module:name adversary sees.")] = "features",
+    csv: Annotated[Path | None, Option(help="Write the results as CSV.")] = None,
+    plot: Annotated[Path | None, Option(help="Plot mistakes against size (png, svg, pdf).")] = None,
+    seed: options.Seed = 0,
+    ignore: options.Ignore = None,
+    true: options.TrueValue = None,
+    json: options.Json = False,
+) -> None:
+    """Play adversaries on the same boards, beside the proven bounds."""
+    from relenv.storage import check_writable
+
+    from .. import evaluation, export
+
+    if csv is not None:
+        check_writable(csv)
+    if plot is not None:
+        export.check_plot_path(plot)
+    names, file = _split(adversaries)
+    games: list[dict[str, Any]] = []
+    if file is not None or size or not suite:
+        for each in size or [None]:  # type: ignore[list-item]
+            games.append(options.game_keywords(file, each, k, noise, learner, beta, ignore, true))
+    for name in suite or []:
+        game = {"k": k, "noise": noise, "learner": options.resolve_learner(learner), "beta": beta}
+        games.append({"suite": name, "ignore": ignore or (), "true": true, **game})
+    with progress("Playing") as update:
+        found = [
+            evaluation.evaluate(
+                names,
+                episodes=episodes,
+                seed=seed,
+                best_of=best_of,
+                seconds=seconds,
+                iterations=iterations,
+                observation=observation,
+                progress=update,
+                adaptive=adaptive,
+                **game,
+            )
+            for game in games
+        ]
+    if json:
+        show_json(found[0].to_json() if len(found) == 1 else [each.to_json() for each in found])
+    else:
+        for each in found:
+            show_evaluation(each)
+    rows = [row for each in found for row in each.rows()]
+    if csv is not None:
+        export.write_csv(csv, rows)
+    if plot is not None:
+        with export.plot(plot) as (axes,):
+            export.draw_by_size(axes, rows)
+
+
+def _split(arguments: list[str]) -> tuple[list[str], Path | None]:
+    """Tell FILE from the adversaries."""
+    from relenv import InputError
+
+    from ..adversaries import ADVERSARIES
+
+    files = [a for a in arguments if a not in ADVERSARIES and os.path.isfile(a)]  # noqa: PTH113
+    if len(files) > 1:
+        raise InputError(f"{len(files)} files are named; put them in a folder and use --suite")
+    return [name for name in arguments if name not in files], Path(files[0]) if files else None
+
+
+def show_evaluation(found: Evaluation) -> None:
+    """One table: the adversaries, then the bounds."""
+    cells = [_cells(result) for result in found.results]
+    header = list({key: None for row in cells for key in row})
+    limits: dict[str, float | None] = {"best known": found.best_known}
+    limits["ceiling (proven)"] = found.ceiling
+    if found.theorem is not None:
+        limits[found.theorem[0].replace("-", " ").capitalize()] = found.theorem[1]
+    cells += [
+        {"adversary": name, "mean": f"{v:.2f}"} for name, v in limits.items() if v is not None
+    ]
+    show(f"Mistakes forced on {len(found.ceilings)} boards: {found.boards}; {found.learner}")
+    show_table(header, [[row.get(key, "") for key in header] for row in cells])
+    show()
+
+
+def _cells(result: Result) -> dict[str, str]:
+    cells = {"adversary": result.adversary, "mean": f"{result.mean:.2f}"}
+    if result.difference is None:
+        cells["95% interval"] = _span(result.interval, "")
+    else:
+        cells["vs greedy"] = f"{result.difference:+.2f}"
+        cells["95% interval"] = _span(result.difference_interval, "+")
+    cells["of ceiling"] = f"{result.share_of_ceiling:.1%}"
+    if result.gap_closed is not None:
+        cells["gap closed"] = f"{result.gap_closed:.0%}"
+    cells["illegal"] = str(result.illegal)
+    cells["ms/game"] = f"{1000 * result.game_seconds:.1f}"
+    if result.best_of_mean is not None:
+        cells[f"best of {result.best_of}"] = f"{result.best_of_mean:.2f}"
+    if len(result.scores) > 1:
+        cells["seeds"] = str(len(result.scores))
+    return cells
+
+
+def _span(interval: Interval | None, sign: str) -> str:
+    return "" if interval is None else f"[{interval[0]:{sign}.2f}, {interval[1]:{sign}.2f}]"

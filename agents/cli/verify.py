@@ -1,0 +1,51 @@
+"""`relenv verify`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from . import options
+from .output import say, show, show_json
+
+
+def verify(
+    witnesses: Annotated[list[Path], Argument(metavar="W.json...", help="The witnesses.")],
+    learner: Annotated[
+        str | None, Option(metavar="MODULE:NAME", help="Your own learner, if a witness played it.")
+    ] = None,
+    explain: Annotated[bool, Option("--explain", help="Show where the proof has slack.")] = False,
+    json: options.Json = False,
+) -> None:
+    """Replay witnesses. The status is 1 if a claim is false, and 2 if a file is malformed."""
+    from relenv import InputError, Witness, audit
+
+    from .explain import explain as show_audit
+
+    own = None if learner is None else options.resolve_learner(learner)
+    status, reports = 0, []
+    for path in witnesses:
+        report: dict[str, Any] = {"file": str(path), "valid": False}
+        reports.append(report)
+        try:
+            witness = Witness.load(path, own)
+            faults = witness.faults()
+        except InputError as error:
+            status, report["error"] = 2, str(error)
+            say(f"relenv: {error}")
+            continue
+        status = max(status, int(bool(faults)))
+        report |= {"valid": not faults, "mistakes": witness.mistakes, "faults": faults}
+        if json:
+            report |= {"audit": audit(witness).to_json()} if explain else {}
+        elif faults:
+            show(f"{path}: FALSE: {'; '.join(faults)}")
+        else:
+            show(f"{path}: ok: {witness.mistakes} mistakes by {witness.learner}")
+            if explain:
+                show_audit(witness)
+    if json:
+        show_json({"valid": status == 0, "results": reports})
+    raise Exit(status)

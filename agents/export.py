@@ -1,0 +1,82 @@
+"""Writing results as CSV files and plots. A user's text stays text in both."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from relenv.checks import one_of
+from relenv.storage import PathLike, check_writable, write_atomic
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+def write_csv(path: PathLike, rows: Rows) -> None:
+    """Write records, with a quote mark before any text that a spreadsheet would evaluate."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
+    writer.writeheader()
+    writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
+    write_atomic(path, text.getvalue())
+
+
+def _inert(value: Any) -> Any:
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula else value
+
+
+def check_plot_path(path: PathLike) -> str:
+    """Refuse a plot that could not be written. Returns its format."""
+    kind = check_writable(path).suffix.lower().lstrip(".")
+    return one_of(f"the ending of {path}", kind, ("png", "svg", "pdf"))
+
+
+@contextmanager
+def plot(path: PathLike, panels: int = 1) -> Iterator[list[Axes]]:
+    """Yield axes side by side, in colours that colour-blind readers tell apart; then save them."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    kind, columns = check_plot_path(Path(path)), min(panels, 3)
+    rows = -(-panels // columns)
+    with style.context(["tableau-colorblind10", {"text.parse_math": False, "font.size": 9}]):
+        figure = Figure((2 + 4.4 * columns, 4 * rows), dpi=120, layout="constrained")
+        axes = [figure.add_subplot(rows, columns, place + 1) for place in range(panels)]
+        yield axes
+        for each in axes:
+            each.spines[["top", "right"]].set_visible(False)
+            # Passed by hand, because matplotlib hides a label that starts with an underscore.
+            each.legend(each.lines, [line.get_label() for line in each.lines], frameon=False)
+        image = io.BytesIO()
+        figure.savefig(image, format=kind)
+    write_atomic(path, image.getvalue())
+
+
+def draw_by_size(axes: Axes, rows: Rows) -> None:
+    """Mean mistakes against size, under the bounds, from rows like `Evaluation.rows`."""
+    rows = sorted(rows, key=lambda row: row["n"] * row["m"])
+    places = {name: at for at, name in enumerate(dict.fromkeys(row["boards"] for row in rows))}
+
+    def line(label: str, key: str, chosen: Rows, **look: Any) -> None:
+        points = {places[row["boards"]]: row[key] for row in chosen if row[key] is not None}
+        if points:
+            axes.plot(list(points), list(points.values()), label=label, **look)
+
+    for theorem in dict.fromkeys(row["theorem"] for row in rows if row["theorem"]):
+        chosen = [row for row in rows if row["theorem"] == theorem]
+        label = theorem.replace("-", " ").capitalize()
+        line(label, "theorem_bound", chosen, color="black", linestyle=":", marker="_")
+    line("proven ceiling", "ceiling", rows, color="black", linestyle="--", marker="_")
+    for at, name in enumerate(dict.fromkeys(row["adversary"] for row in rows)):
+        chosen = [row for row in rows if row["adversary"] == name]
+        line(name, "mean", chosen, marker="os^Dv<>P"[at % 8], markersize=4)
+    axes.set_xticks(range(len(places)), list(places), rotation=20, horizontalalignment="right")
+    axes.set_ylabel("mistakes forced")
+    axes.set_ylim(bottom=0)

@@ -1,0 +1,128 @@
+"""The native Stable-Baselines3 `VecEnv` of the matrix games."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.env_util import make_vec_env as make_dummy_vec_env
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from relenv.checks import InputError, brief
+from relenv.envs.vector import MatrixVectorEnv
+
+_SLOT_METHODS = "witness", "bounds"
+
+
+class NativeVecEnv(VecEnv):
+    """Equals `DummyVecEnv` over the single environment, but steps all slots in one kernel call."""
+
+    def __init__(self, native: MatrixVectorEnv) -> None:
+        self.native, self.batch = native, native.batch
+        self._actions: Any = None
+        super().__init__(
+            native.num_envs, native.single_observation_space, native.single_action_space
+        )
+
+    def reset(self) -> np.ndarray:
+        for index, (seed, options) in enumerate(zip(self._seeds, self._options, strict=True)):
+            if seed is not None:
+                self.batch.seed(index, seed)
+            self.batch.reset([index], options)
+        self._reset_seeds()
+        self._reset_options()
+        self.reset_infos = [self.batch.info(index) for index in range(self.num_envs)]
+        return self.batch.observations()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        batch = self.batch
+        batch.step(self._actions)
+        rewards, dones = batch.rewards().astype(np.float32), self.finished()
+        infos = _slot_infos(batch.infos())
+        ended = np.flatnonzero(dones)
+        if len(ended):
+            finals = batch.episodes.observation.values[ended]
+            batch.reset(ended)
+            for index, final in zip(ended.tolist(), finals, strict=True):
+                infos[index]["terminal_observation"] = final
+                self.reset_infos[index] = batch.info(index)
+        return batch.observations(), rewards, dones, infos
+
+    def finished(self) -> np.ndarray:
+        """Which episodes end at this step."""
+        return self.batch.finished()
+
+    def action_masks(self) -> np.ndarray:
+        return self.batch.masks()
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name == "action_masks":
+            masks = self.batch.masks()
+            return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        method = getattr(self.native, method_name)
+        if method_name not in _SLOT_METHODS:
+            raise InputError(
+                f"env_method cannot call {brief(method_name)} on one slot; "
+                f"it can call action_masks, {', '.join(_SLOT_METHODS)}"
+            )
+        return [method(index, *args, **kwargs) for index in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        per_slot = attr_name in ("observation_space", "action_space")
+        value = getattr(self.batch if per_slot else self.native, attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise InputError("the slots of a native VecEnv share attributes; leave out indices")
+        setattr(self.native, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return self.native.render() or [None] * self.num_envs
+
+    def close(self) -> None:
+        self.native.close()
+
+
+def _slot_infos(infos: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+    """One dict for each slot. This is most of a step's cost, and a literal builds it fastest."""
+    columns = (infos[key].tolist() for key in ("mistakes", "action", "prediction", "illegal"))
+    return [
+        {
+            "action_mask": mask,
+            "mistakes": mistakes,
+            "action": action,
+            "prediction": prediction,
+            "illegal": illegal,
+            "TimeLimit.truncated": False,
+        }
+        for mask, mistakes, action, prediction, illegal in zip(
+            infos["action_mask"], *columns, strict=True
+        )
+    ]
+
+
+def make_vec_env(id: str, n_envs: int = 1, seed: int | None = None, **kwargs: Any) -> VecEnv:
+    """An SB3 `VecEnv` of any relenv game, with the keywords of `gymnasium.make`.
+
+    It is native for the matrix games, and SB3's own `DummyVecEnv` for the others.
+    """
+    id = id.removeprefix("relenv:")
+    if gymnasium.spec(id).vector_entry_point is None:
+        return make_dummy_vec_env(lambda: gymnasium.make(id, **kwargs), n_envs, seed)
+    native: Any = gymnasium.make_vec(id, n_envs, **kwargs)
+    env = NativeVecEnv(native)
+    if seed is not None:
+        env.seed(seed)
+    return env
