@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .allergies import allergist
     from .auditing import Audit, audit
     from .bounds import mistake_bounds
+    from .envs.wrappers import mask_in_observation
     from .learners.randomised import expected_mistakes
     from .learners.wmg import WMG
     from .noise import advise_beta, find_partition, partition_noise
@@ -32,6 +33,7 @@ _MODULE_OF = {
     "expected_mistakes": "learners.randomised",
     "find_partition": "noise",
     "partition_noise": "noise",
+    "mask_in_observation": "envs.wrappers",
     "mistake_bounds": "bounds",
     "Witness": "witness",
     "read_relation": "readers",
@@ -51,6 +53,7 @@ __all__ = [
     "audit",
     "expected_mistakes",
     "find_partition",
+    "mask_in_observation",
     "mistake_bounds",
     "partition_noise",
     "read_relation",
