@@ -77,10 +77,13 @@ class Coding:
         others = self.tally(codes)
         others.pop(true, None)
         if len(others) > 1:  # some may be names, so look away from the first row and column
-            beside = found.any(axis=0)
+            beside = np.logical_or.reduce(found)
             beside[0] &= not beside[1:].any()
-            others = self.tally(codes[1:, beside] if len(codes) > 1 else codes[:, 1:])
-            others.pop(true, None)
+            top = int(len(codes) > 1)
+            for cells in codes[top:, beside], codes[top:, 1:]:
+                others = {value: n for value, n in self.tally(cells).items() if value != true}
+                if others:
+                    break
         chosen = {true: 1} | ({max(others, key=others.__getitem__): 0} if others else {})
         kept = [pair for pair in PAIRS if chosen.keys().isdisjoint(pair)]
         return {word: BITS[word] for pair in kept for word in pair} | chosen
@@ -127,11 +130,11 @@ class Body:
         if not self.codes.size:
             raise InputError("there are no entries, only names; give rows and columns of 0 and 1")
         check_size(*self.codes.shape)
-        names = self.header and tuple(self.name(j) for j in range(len(self.places)))
+        names = tuple(map(self.name, range(len(self.places)))) if self.header else None
         return Relation(
             np.ascontiguousarray(self._matrix(coding)),
             None if row_names is None else tuple(row_names),
-            names or None,
+            names,
         )
 
     def blank_is_zero(self, coding: Coding) -> NDArray[np.bool_]:
@@ -140,7 +143,7 @@ class Body:
         crossed = coding.spell(CROSS)[self.codes].any(axis=0)
         if (kinds == 0).any():
             return crossed & ~(kinds == 0).any(axis=0)
-        return np.full(len(crossed), crossed.any() or coding.true is not None)
+        return np.full(len(self.places), crossed.any() or coding.true is not None)
 
     def _matrix(self, coding: Coding) -> Matrix:
         kinds = coding.kinds[self.codes]
@@ -167,7 +170,7 @@ class Body:
         flags = " ".join(self.flag(j) for j in shown)
         if len(columns) > len(shown):
             names, flags = f"{names} and {len(columns) - len(shown):,} more", f"{flags} ..."
-        row = other[:, first].argmax()
+        row = int(other[:, first].argmax())
         fault = f"columns {names} are" if len(columns) > 1 else f"column {names} is"
         fault += f" not binary (row {self.lines[row]} of the file has"
         fault += f" {brief(coding.values[self.codes[row, first]])})"

@@ -20,6 +20,8 @@ def read_table(grid: Grid, choices: Choices) -> Relation:
     if not grid.lines:
         raise InputError("there is no table in it; give rows of 0 and 1")
     coding = Coding(grid, choices.true)
+    if len(grid.lines) == 1 and not np.isin(coding.kinds[grid.codes], (0, 1)).any():
+        raise InputError("its one line holds no bits; add rows of 0 and 1, or give --true VALUE")
     start, header = _Top(grid, coding).find()
     codes = grid.codes[start:]
     body = Body(codes, grid.lines[start:], np.arange(codes.shape[1]), header)
@@ -67,6 +69,8 @@ class _Top:
         for i in range(min(len(self.widths) - 1, MAX_TITLES)):
             if self._is_header(i):
                 headers.append(i)
+                if self._closes_top(i):
+                    break
             elif not self._may_be_title(i):
                 break
         if headers:
@@ -84,10 +88,19 @@ class _Top:
     def _values(self, codes: Codes) -> list[str]:
         return [value for code in codes.tolist() if (value := self.coding.values[code])]
 
+    def _spelt(self, codes: Codes) -> list[str]:
+        return list(filter(None, self.grid.text(codes)))
+
     def _is_short(self, i: int) -> bool:
         """R's write.table and pandas' to_string put no cell above the row names."""
         last = self.kinds[i + 1 :, self.width - 1]
         return self.widths[i] == self.width - 1 and bool((last != BLANK).any())
+
+    def _closes_top(self, i: int) -> bool:
+        """Right under a full header come entries, however much they look like names."""
+        full = np.count_nonzero(self.kinds[i] != BLANK) >= max(2, self.width - self.left - 1)
+        adjacent = self.grid.lines[i + 1] == self.grid.lines[i] + 1
+        return bool(full and adjacent and self.widths[i] == self.widths[i + 1])
 
     def _is_header(self, i: int) -> bool:
         row, short = self.grid.codes[i], self._is_short(i)
@@ -104,28 +117,30 @@ class _Top:
             return False
         if _are_names(cells[self.columns], under, self.coding):
             return True
+        if (self.kinds[i, self.columns] == BLANK).any():
+            return False
+        names, index = self._values(cells), under[:, self.left]
+        if self.coding.kinds[cells[self.left]] == BLANK and len(set(names)) == len(names) > 1:
+            return _are_names(index, under[:, 1:], self.coding)  # the one row with no name
         # A name above a first column of bits also counts: "z,y" over y and n.
-        first = self.coding.kinds[under[:, self.left]]
+        first = self.coding.kinds[index]
         return bool(np.isin(first, (0, 1)).all()) and _are_names(cells, under, self.coding)
 
     def _counts_columns(self, cells: Codes, i: int) -> bool:
         """Whether this is a header 0, 1, ... as pandas writes, which may look like bits."""
         corner, names = cells[self.left], cells[self.left + 1 :]
         under = self.grid.codes[i + 1 :]
-        if self.coding.kinds[corner] == BLANK and _counts(self._values(names)):
-            index = under[:, self.left]
-            return _counts(self._values(index)) or _are_names(index, under[:, 1:], self.coding)
-        if not is_number(self.coding.values[corner]) and _counts(self._values(names)):
-            return self.coding.kinds[corner] == OTHER and _counts(self._values(under[:, self.left]))
-        if not _counts(self._values(cells)) or (self.kinds[i] == BLANK)[: self.width].any():
+        index = under[:, self.left]
+        if not is_number(self.coding.values[corner]) and _counts(self._spelt(names)):
+            if self.coding.kinds[corner] == BLANK and _are_names(index, under[:, 1:], self.coding):
+                return True
+            return self.coding.kinds[corner] in (BLANK, OTHER) and _counts(self.grid.text(index))
+        if not _counts(self._spelt(cells)) or (self.kinds[i] == BLANK)[: self.width].any():
             return False
         # Above 1.0 or True, a plain 0 or 1 is a name. Above plain bits it is an entry.
-        spelt = self.grid.text(cells[: self.width])
         plain_bits = np.array([word in ("0", "1") for word in self.grid.words])
-        return (self.kinds[i] == OTHER).any() or (
-            all(map(str.isdigit, spelt))
-            and not plain_bits[under].any()
-            and np.isin(self.kinds[i + 1 :], (0, 1)).any()
+        return OTHER in self.kinds[i] or (
+            not plain_bits[under].any() and bool(np.isin(self.kinds[i + 1 :], (0, 1)).any())
         )
 
     def _has_prose(self, i: int) -> bool:
@@ -157,7 +172,7 @@ class _Top:
 
 def _counts(values: Sequence[str]) -> bool:
     """Whether these are 0, 1, 2, ... or 1, 2, 3, ..."""
-    start = int(values[:1] == ["1"])
+    start = int("1" in values[:1])
     return bool(values) and all(value == str(i) for i, value in enumerate(values, start))
 
 
@@ -165,12 +180,12 @@ def _are_names(cells: Codes, rest: Codes, coding: Coding) -> bool:
     """Whether a row or column holds names, rather than bits with a slip among them."""
     kinds = coding.kinds[cells]
     tally = coding.tally(cells)
-    filled, others = sum(tally.values()), np.count_nonzero(kinds == OTHER)
+    filled, others = sum(tally.values()), int(np.count_nonzero(kinds == OTHER))
     distinct = len(tally) == filled
     if all(map(is_number, tally)):
         # Numbers that repeat are counts or another coding, and are never dropped unasked.
         return distinct and others > 0 and (_counts(list(tally)) or 2 * others > filled)
-    if distinct and coding.true is None:
+    if distinct:
         # x, y, n, t and f are names too, where the rest of the table does not use them.
         letters = [pair for pair in PAIRS if len(pair[1]) == 1 and pair[1].isalpha()]
         letters = [pair for pair in letters if tally.keys() & set(pair)]

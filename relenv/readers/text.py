@@ -18,7 +18,7 @@ SEPARATORS = "\t;,|"
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 SAMPLE_LINES, SAMPLE_LENGTH = 24, 4000
 
-_COMMENT = re.compile(r"#(\s|$)|sep=.$")
+_COMMENT = re.compile(r"#(\s|$)|sep=.$|```")
 _GAP = re.compile(r"\s{2,}")
 _STRING = re.compile(r'(?:(.{0,200}?[^\s,;])[\s,;]{1,200})?"?([01?]{2,}|[Xx.?]{2,})"?[,;]?')
 

@@ -1,4 +1,5 @@
 import io
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -89,7 +90,11 @@ def test_what_libraries_write_reads_back(read, writer, matrix):
         (",0,1,2\n0,1.0,,0.0\n1,0.0,1.0,1.0\n", "1?0 011", "0|1", "0|1|2"),
         ("0,1,2\n1,0,1\n", "101", None, "0|1|2"),
         ("0,1\n1,0\n", "01 10", None, None),
+        (",1.0\n0.0,1.0\n1.0,0.0\n", "?1 01 10", None, None),
+        ("My bits,,\n1,0,1\n0,1,1\n", "101 011", None, None),
+        ("```csv\n,a,b\np,X,\nq,,X\n```\n", "10 01", "p|q", "a|b"),
         ("x,y\n1,0\n0,1\n", "10 01", None, "x|y"),
+        (",x,y,n\np,y,y,n\nq,n,n,y\n", "110 001", "p|q", "x|y|n"),
         ("x,1,0\ny,0,1\n", "10 01", "x|y", None),
         ("id,a,b\n0,1,0\n1,1,1\n", "10 11", "0|1", "a|b"),
         ("site,2019,2020\n17,Yes,no\n23,NO,?\n", "10 0?", "17|23", "2019|2020"),
@@ -120,6 +125,8 @@ def test_layouts(read, text, lines, rows, columns):
         ("id,who,a\n1,p,1\n2,q,0\n", "--ignore who", {"ignore": ["id"]}, "1 0"),
         (",a,b\n1,0,1\n1,1,0\n", "--ignore 1", {"ignore": ["1"]}, "01 10"),
         ("a,b\n1,2\n2,2\n2,1\n", "--true", {"true": 2}, "01 11 10"),
+        (",0,1,2\n0,2,1,2\n1,2,1,2\n", "--true", {"true": 2}, "101 101"),
+        (",x,y,n,a\np,1,2,2,1\nq,2,1,2,2\n", "--true", {"true": 1}, "1001 0100"),
         ("1 -1 1\n-1 -1 1\n", "--true", {"true": "1"}, "101 001"),
         (",a,b\np,in,out\nq,out,IN\n", "--true", {"true": "in"}, "10 01"),
         (",a,b\np,1,\nq,,1\n", "--true 1", {"true": "1"}, "10 01"),
@@ -140,6 +147,8 @@ def npy_header(shape):
     ("content", "message"),
     [
         ("", "no table"),
+        ("a,b,c\n", "no bits"),
+        (",a,b\np,ill,away\nq,1,0\nr,0,1\n", "not binary"),
         ("1,0,1\n0,1\n1,1,0\n", "row 2 of the file has 2 cells"),
         ("X,,X\n,,\n,X,\n", "row 2 of the file is blank"),
         ('a,b\n"p,1\nq,0\n', "quotes"),
@@ -182,6 +191,19 @@ def test_a_workbook_gives_its_one_sheet_of_bits(read):
     assert read(workbook(notes=notes, bits=bits)).lines() == ["10", "01"]
     with pytest.raises(InputError, match="'one' and 'two'"):
         read(workbook(one=bits, two=bits))
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "A999999999"])
+def test_a_small_workbook_with_a_far_cell_is_refused(read, cell):
+    row = cell.lstrip("AXFD")
+    rows = "".join(f'<row r="{i}"><c r="XFD{i}"><v>1</v></c></row>' for i in range(9, 3000))
+    far = f'{rows * (cell[0] == "X")}<row r="{row}"><c r="{cell}"><v>1</v></c></row></sheetData>'
+    small, file = zipfile.ZipFile(io.BytesIO(workbook(bits=named(np.eye(2))))), io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for part in small.namelist():
+            archive.writestr(part, small.read(part).replace(b"</sheetData>", far.encode()))
+    with pytest.raises(InputError, match="limit"):
+        read(file.getvalue())
 
 
 def read_or_refuse(read, content, **choices):
