@@ -47,26 +47,28 @@ def settle_long(
     sign: np.ndarray, j: int, k: int, ratio: np.ndarray, margin: np.ndarray, answer: np.ndarray
 ) -> int:
     """Overwrite the `margin` and `answer` of each row that has no answer yet in column j."""
-    n = len(sign)
+    # Blank rows are all alike and weigh on no labelling, so the first stands for all of them.
+    kept = sign.any(axis=1)
+    place = np.where(kept, np.arange(len(sign)), kept.argmin())
+    rows, place = np.unique(place, return_inverse=True)
+    sign, n = sign[rows], len(rows)
     high_p, low_p, high_q, low_q = ratio.tolist()
     beta = Fraction(high_p * WORD + low_p, high_q * WORD + low_q)
-    share = _whole_shares(sign.tobytes(), n, k, beta)
+    share, total = _whole_shares(sign.tobytes(), n, k, beta)
     table = cells(beta, n)
     terms = share * table.whole_vote[n][n + set_sums(sign[:, j], -1, 1)]
-    total = share[1::2].sum() * table.unit[n]
     for i in np.flatnonzero(answer < 0):
-        lead = terms.reshape(-1, 2, 1 << i)[:, 1].sum()
-        margin[i], answer[i] = lead / total, lead >= 0
+        lead = terms.reshape(-1, 2, 1 << place[i])[:, 1].sum()
+        margin[i], answer[i] = lead / (total * table.unit[n]), lead >= 0
     return 0
 
 
 @lru_cache(maxsize=1)  # the columns of one position are asked in a row
-def _whole_shares(signs: bytes, n: int, k: int, beta: Fraction) -> np.ndarray:
+def _whole_shares(signs: bytes, n: int, k: int, beta: Fraction) -> tuple[np.ndarray, int]:
     factors = cells(beta, n).whole_weight.ravel()
     sign = np.frombuffer(signs, np.int8).reshape(n, -1)
     weight = np.ones(1 << n, object)
     for column in sign.T[np.count_nonzero(sign, axis=0) > 1]:
         weight *= factors[set_sums(column, n + 1, 1)]
     share = np.empty_like(weight)
-    spread(weight, k, share)
-    return share
+    return share, spread(weight, k, share)

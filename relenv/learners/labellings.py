@@ -7,20 +7,22 @@ modulo 2^64 usually recovers it; the rest go to unbounded integers.
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..board import Board
+from ..board import Board, empty_board
 from ..bounds.formulas import bits_lost
 from ..checks import MAX_ENTRIES
-from ..jit import compiled
+from ..jit import compiled, jit
 from .cells import WORD, cells, settle_long
+from .linking import Linked
 from .partition_vote import Phase
 from .row_sets import routine, set_sums, spread, tabulate, tally
 
-PHASE, MISTAKES = range(2)  # places in `counters`
+PHASE, MISTAKES, ROW, COLUMN = range(4)  # places in `counters`; the entry is the last shown
 WEIGHT, SHARE, RESIDUE, VANISHED = range(4)  # places in `known`
 UNASKED, CLOSE = -2, -1  # in `answer`
 _FAINT = 2.0**-910  # below this total, underflow may have cost digits
@@ -49,7 +51,7 @@ class Labellings(NamedTuple):
         _begin_phase(self, 0)
 
     def predict(self, board: Board, i: int, j: int) -> int:
-        return int(_consult(self, board, i, j)[1])
+        return _consult(self, board, i, j)[1]
 
     def votes(self, board: Board, i: int, j: int) -> tuple[float, float]:
         """The share of the weight that is left on each side once opposite votes cancel."""
@@ -57,10 +59,22 @@ class Labellings(NamedTuple):
         return max(-margin, 0.0), max(margin, 0.0)
 
     def update(self, board: Board, i: int, j: int, bit: int, mistake: bool) -> None:
-        _learn(self, board, np.int64(i), np.int64(j), 2 * np.int64(bit) - 1, bool(mistake))
+        """Note the trial. The tables follow at the next question, when the board shows it."""
+        self.lead[j] += 2 * bit - 1
+        self.counters[MISTAKES] += mistake
+        self.counters[ROW], self.counters[COLUMN] = i, j
+        self.known[WEIGHT] &= self.known[SHARE]  # only the last trial can be taken in singly
+        self.known[SHARE] = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ready, tuple(self)
 
 
 def make_labellings(n: int, m: int, phases: tuple[Phase, ...]) -> Labellings:
+    return _ready(*_blank(n, m, phases))
+
+
+def _blank(n: int, m: int, phases: tuple[Phase, ...]) -> Labellings:
     rows = n if phases[-1].k > 1 else 0  # one label makes one labelling, which needs no tables
     return Labellings(
         np.ones(1 << rows),
@@ -70,7 +84,7 @@ def make_labellings(n: int, m: int, phases: tuple[Phase, ...]) -> Labellings:
         np.zeros((m if rows else 0, rows)),
         np.full((m if rows else 0, rows), UNASKED, np.int8),
         np.zeros(m, np.int16),
-        np.zeros(2, np.int64),
+        np.zeros(4, np.int64),
         np.zeros(4, np.bool_),
         *_constants(phases, rows),
     )
@@ -86,7 +100,7 @@ def _constants(
     )
     plan = (
         [phase.k for phase in phases],
-        [min(phase.limit, MAX_ENTRIES) for phase in phases[:-1]] + [MAX_ENTRIES],
+        [min(phase.limit, MAX_ENTRIES) for phase in phases],
         [float(beta) for beta in betas],
         [divmod(beta.numerator, WORD) + divmod(beta.denominator, WORD) for beta in betas],
         [math.log2(beta.denominator) for beta in betas],
@@ -100,34 +114,19 @@ def _constants(
     )
 
 
-@routine
+def _ready(*fields: Any) -> Labellings:
+    """Make a state, and see to it that compiled code can consult it."""
+    _ANSWER.link(_blank(1, 1, (Phase(1, Fraction(0)),)), empty_board(1, 1))
+    return Labellings(*fields)
+
+
+@jit
 def _begin_phase(state: Labellings, phase: int) -> None:
     state.counters[PHASE], state.counters[MISTAKES] = phase, 0
-    state.known[:] = False
-    state.answer[:] = UNASKED
+    state.known[WEIGHT] = state.known[SHARE] = state.known[VANISHED] = False
 
 
-@routine
-def _learn(state: Labellings, board: Board, i: int, j: int, sign: int, mistake: bool) -> None:
-    phase, n = state.counters[PHASE], len(board.sign)
-    k, limit, beta = state.phases[0][phase], state.phases[1][phase], state.phases[2][phase]
-    if k == 1:
-        state.known[VANISHED] |= beta == 0 and sign * state.lead[j] < 0
-    elif state.known[WEIGHT] and not state.known[VANISHED]:
-        factor, lead = state.floats[3][phase], set_sums(board.sign[:, j], -sign, sign)
-        for s in range(len(lead) // 2):
-            with_i = np.uint32(s + (s >> i << i) + (1 << i))
-            state.weight[with_i] *= factor[np.uint32(n + lead[with_i])]
-    state.lead[j] += sign
-    state.known[SHARE] = state.known[RESIDUE] = False
-    state.answer[:] = UNASKED
-    state.counters[MISTAKES] += mistake
-    if state.counters[MISTAKES] > limit:
-        _begin_phase(state, phase + 1)
-
-
-@routine
-def _consult(state: Labellings, board: Board, i: int, j: int) -> tuple[float, int]:
+def _answer(state: Labellings, board: Board, i: int, j: int) -> tuple[float, int]:
     """An entry's margin, which is rounded, and its prediction, which is exact."""
     if not state.known[SHARE]:
         _refresh(state, board)
@@ -135,32 +134,41 @@ def _consult(state: Labellings, board: Board, i: int, j: int) -> tuple[float, in
     if state.known[VANISHED] or board.depth[j] == 0:
         return 0.0, 1
     if state.phases[0][phase] == 1:
-        odds = state.phases[2][phase] ** abs(float(state.lead[j]))
-        return math.copysign((1 - odds) / (1 + odds), state.lead[j]), int(state.lead[j] >= 0)
+        lead = float(state.lead[j])
+        odds = state.phases[2][phase] ** abs(lead)
+        return math.copysign((1 - odds) / (1 + odds), lead), int(lead >= 0)
     if state.answer[j, i] == UNASKED:
-        _estimate(state, board, np.int64(j))
+        _estimate(state, board, j)
     if state.answer[j, i] == CLOSE:
-        _settle(state, board, np.int64(j))
-    return state.margin[j, i], int(state.answer[j, i])
+        _settle(state, board, j)
+    return state.margin[j, i], int(state.answer[j, i] > 0)
 
 
 @routine
 def _refresh(state: Labellings, board: Board) -> None:
-    """Bring the shares up to date, moving on from any phase whose weights have all vanished."""
+    """Take in the last trial, and move on from any phase that has failed."""
+    n, i, j = len(board.sign), state.counters[ROW], state.counters[COLUMN]
+    state.answer[:] = UNASKED
+    state.known[RESIDUE] = False
     while True:
         phase = state.counters[PHASE]
-        k = state.phases[0][phase]
-        if k > 1 and not state.known[VANISHED]:
-            if not state.known[WEIGHT]:
+        k, limit, beta = state.phases[0][phase], state.phases[1][phase], state.phases[2][phase]
+        if k == 1:
+            state.known[VANISHED] |= beta == 0 and abs(state.lead[j]) < board.depth[j]
+        elif not state.known[VANISHED]:
+            if state.known[WEIGHT]:
+                factor, sign = state.floats[3][phase], np.int64(board.sign[i, j])
+                lead = set_sums(board.sign[:, j], -sign, sign)
+                for s in range(len(lead) // 2):
+                    with_i = np.uint32(s + (s >> i << i) + (1 << i))
+                    state.weight[with_i] *= factor[np.uint32(n + lead[with_i] - 1)]
+            else:
                 tabulate(state.weight, board.sign, state.floats[0][phase], board.depth, 1)
-            spread(state.weight, k, state.share)
-            total = 0.0
-            for share in state.share[len(state.share) // 2 :]:
-                total += share
-            state.total[0] = total
-            state.known[VANISHED] = total == 0 and state.phases[2][phase] == 0
+            state.total[0] = spread(state.weight, k, state.share)
+            state.known[VANISHED] = beta == 0 and state.total[0] == 0
         state.known[WEIGHT] = state.known[SHARE] = True
-        if not state.known[VANISHED] or phase + 1 == len(state.phases[0]):
+        failed = state.known[VANISHED] or state.counters[MISTAKES] > limit
+        if not failed or phase + 1 == len(state.phases[0]):
             return
         _begin_phase(state, phase + 1)
 
@@ -238,3 +246,7 @@ def _is_balanced(state: Labellings, board: Board, k: int, i: int, j: int) -> boo
     for sign in board.sign[i]:
         blank &= sign == 0
     return blank and state.lead[j] == 0 and (k == 2 or board.depth[j] == 2)
+
+
+_ANSWER = Linked(_answer)
+_consult = _ANSWER.call

@@ -22,7 +22,7 @@ MAX_TEMPLATE_BITS = 900  # k * m; a labelling that fits weighs at least 2^-km, w
 
 
 class Phase(NamedTuple):
-    """Play with this k and beta for as long as the mistakes made in the phase are at most `limit`."""
+    """Play with this k and beta while the mistakes made in the phase are at most `limit`."""
 
     k: int
     beta: Fraction
@@ -203,8 +203,9 @@ def _most_rows(k: int) -> int:
 def _check_fits(name: str, n: int, m: int, k: int) -> None:
     if n > _most_rows(k):
         raise InputError(
-            f"{name} with {n} rows and k up to {k} is past its limit; it takes n <= {_most_rows(2)} "
-            f"at k = 2, n <= {_most_rows(3)} at k = 3, and n <= {_most_rows(14)} at any k"
+            f"{name} with {n} rows and k up to {k} is past its limit; it takes "
+            f"n <= {_most_rows(2)} at k = 2, n <= {_most_rows(3)} at k = 3, "
+            f"and n <= {_most_rows(14)} at any k"
         )
     if k > 1 and k * m > MAX_TEMPLATE_BITS:
         raise InputError(

@@ -7,6 +7,8 @@ The tables hold floats, or integers modulo 2^64.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numba.extending import register_jitable
 
@@ -44,8 +46,11 @@ def tabulate(
 
 
 @routine
-def spread(weight: np.ndarray, k: int, out: np.ndarray) -> None:
-    """Fill `out` with the weight of all labellings that give the first of k labels to each set."""
+def spread(weight: np.ndarray, k: int, out: np.ndarray) -> Any:
+    """Fill `out` with the weight of all labellings that give the first of k labels to each set.
+
+    Returns its sum over the sets that hold any one row.
+    """
     everyone = len(weight) - 1
     rest = weight  # the weight of all ways to share a set among the other labels
     for labels in range(2, k):
@@ -61,8 +66,11 @@ def spread(weight: np.ndarray, k: int, out: np.ndarray) -> None:
                     others = (others - 1) & free
                 more[s] += first * rest[0]
         rest = more
+    total = weight.dtype.type(0)
     for s in range(everyone + 1):
         out[s] = weight[s] * rest[np.uint32(everyone - s)]
+        total += out[s] * weight.dtype.type(s & 1)
+    return total
 
 
 @routine
