@@ -10,6 +10,8 @@ import typer
 from .bounds import bounds
 from .evaluate import evaluate
 from .output import say
+from .play import play
+from .replay import replay
 from .verify import verify
 
 app = typer.Typer(
@@ -23,6 +25,8 @@ for _command in (
     evaluate,
     verify,
     bounds,
+    play,
+    replay,
 ):
     app.command()(_command)
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..games.expert_advice import ExpertAdvice
+from ..rendering.lecture import expert_advice_scene
+from ..rendering.scene import Scene
 from .lecture import LectureEnv, Observation
 
 
@@ -29,6 +31,9 @@ class ExpertAdviceEnv(LectureEnv[ExpertAdvice]):
     ) -> None:
         game = ExpertAdvice(experts, rounds, best_mistakes, epsilon)
         super().__init__(game, on_illegal, render_mode)
+
+    def _scene(self) -> Scene:
+        return expert_advice_scene(self.game)
 
     def _observe(self) -> Observation:
         game = self.game

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..bounds import Bounds
 from ..checks import InputError, one_of, whole
 from ..games.lecture import LectureGame
+from ..rendering import METADATA, Scene, frames, set_render_mode
 from .episode import NONE, ON_ILLEGAL
 
 Game = TypeVar("Game", bound=LectureGame)
@@ -23,11 +24,13 @@ Observation = NDArray[np.float32]
 class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
     """Pays 1 for each mistake in `game`, which holds the state and the history."""
 
+    metadata = METADATA
+
     def __init__(self, game: Game, on_illegal: str, render_mode: str | None) -> None:
         self.metadata = dict(self.metadata)  # vector environments write into it
         self.game = game
         self.on_illegal = one_of("on_illegal", on_illegal, ON_ILLEGAL)
-        self.render_mode = render_mode
+        set_render_mode(self, render_mode)
         self._actions = len(game.legal())
         self._mask = np.zeros(self._actions, np.bool_)
         self.action_space = Discrete(self._actions)
@@ -36,6 +39,13 @@ class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
     @abstractmethod
     def _observe(self) -> Observation:
         """A fresh flat array of values from 0 to 1."""
+
+    @abstractmethod
+    def _scene(self) -> Scene:
+        """What a frame shows."""
+
+    def render(self) -> Any:
+        return frames(self.render_mode, 1, lambda _: self._scene())[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

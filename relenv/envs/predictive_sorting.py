@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..games.predictive_sorting import PredictiveSorting
+from ..rendering.lecture import predictive_sorting_scene
+from ..rendering.scene import Scene
 from .lecture import LectureEnv, Observation
 
 
@@ -20,6 +22,9 @@ class PredictiveSortingEnv(LectureEnv[PredictiveSorting]):
         self, teams: int = 6, on_illegal: str = "replace", render_mode: str | None = None
     ) -> None:
         super().__init__(PredictiveSorting(teams), on_illegal, render_mode)
+
+    def _scene(self) -> Scene:
+        return predictive_sorting_scene(self.game)
 
     def _observe(self) -> Observation:
         game = self.game

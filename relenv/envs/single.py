@@ -9,6 +9,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ..bounds import Bounds
+from ..rendering import METADATA, frames, set_render_mode
+from ..rendering.matrix import Camera
 from ..setting import Setting
 from ..witness import Witness
 from .batch import Batch
@@ -21,6 +23,7 @@ class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
     """
 
     adaptive: ClassVar[bool]
+    metadata = METADATA
 
     def __init__(
         self,
@@ -37,7 +40,8 @@ class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
         self.action_space = self.batch.action_space
         # Older vector classes write their autoreset mode into this.
         self.metadata = dict(self.metadata)
-        self.render_mode = render_mode
+        set_render_mode(self, render_mode)
+        self._camera = Camera(self.batch)
         self._action = np.zeros(1, np.int64)
         self._finished = False
 
@@ -59,6 +63,9 @@ class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
         self._finished = bool(batch.step_checked(self._action))
         observation = batch.episodes.observation.values[0].copy()
         return observation, batch.episodes.reward.item(), self._finished, False, batch.info(0)
+
+    def render(self) -> Any:
+        return frames(self.render_mode, 1, self._camera.scene)[0]
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal."""

@@ -12,6 +12,8 @@ from gymnasium.vector.utils import batch_space
 
 from ..bounds import Bounds
 from ..checks import InputError, brief, one_of
+from ..rendering import frames, set_render_mode
+from ..rendering.matrix import Camera
 from ..setting import Setting
 from ..witness import Witness
 from .batch import Batch
@@ -38,10 +40,11 @@ class MatrixVectorEnv(VectorEnv):
             one_of("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = dict(self.metadata, autoreset_mode=self.autoreset_mode)
-        self.render_mode = render_mode
+        set_render_mode(self, render_mode)
         game = Setting.of(adaptive=self.adaptive, **setting)
         self.batch = Batch(game, num_envs, observation, on_illegal)
         self.num_envs = self.batch.count
+        self._camera = Camera(self.batch)
         self.single_observation_space = self.batch.observation_space
         self.single_action_space = self.batch.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -89,6 +92,10 @@ class MatrixVectorEnv(VectorEnv):
             self._waiting = waiting[:0]
         infos = self._infos(self._everyone) | final
         return batch.observations(), rewards, terminated, np.zeros(self.num_envs, np.bool_), infos
+
+    def render(self) -> tuple[Any, ...]:
+        """One frame for each slot."""
+        return frames(self.render_mode, self.num_envs, self._camera.scene)
 
     def action_masks(self) -> np.ndarray:
         """Which actions are legal, as (num_envs, actions)."""

@@ -1,0 +1,80 @@
+"""`relenv play`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from . import options
+from .output import say, show
+
+if TYPE_CHECKING:
+    from ..table import Table
+
+
+def play(
+    file: options.File = None,
+    size: options.Size = None,
+    k: options.K = None,
+    noise: options.Noise = 0,
+    learner: options.Learner = options.LEARNER,
+    beta: options.Beta = None,
+    adaptive: options.Adaptive = False,
+    out: Annotated[Path | None, Option(metavar="W.json", help="Save the game's witness.")] = None,
+    seed: options.Seed = 0,
+    ignore: options.Ignore = None,
+    true: options.TrueValue = None,
+) -> None:
+    """Be the adversary: choose the entries, and make the learner guess wrong."""
+    from relenv.setting import Setting
+    from relenv.storage import check_writable
+
+    from ..table import Table
+
+    if out is not None:
+        check_writable(out)
+    game = options.game_keywords(file, size, k, noise, learner, beta, ignore, true)
+    table = Table(Setting.of(adaptive=adaptive, **game).drawn(seed))
+    try:
+        _converse(table)
+    except (EOFError, KeyboardInterrupt):
+        show()
+    witness = table.witness()
+    show(f"You forced {witness.mistakes}; no order forces more than {table.ceiling}.")
+    if out is not None:
+        witness.save(out)
+        say(f"Wrote {out}.")
+
+
+def _converse(table: Table) -> None:
+    """Answer commands until the game ends. A person is asked again; piped input must be right."""
+    from relenv import InputError
+    from relenv.rendering.text import watch
+
+    usage = f"Type {table.move_form}, hint, undo or quit."
+    news, hinting = "You score when the learner guesses the entry wrong.", False
+    while True:
+        watch([table.scene(hinting)], pause=0)
+        show(news)
+        if table.over:
+            return
+        show(usage)
+        try:
+            words = input("> ").lower().replace(",", " ").split()
+        except UnicodeDecodeError as error:
+            raise InputError(f"the input is not text: {error}") from None
+        hinting = words in (["hint"], ["h"])
+        try:
+            if words in (["quit"], ["q"]):
+                return
+            if words in (["undo"], ["u"]):
+                news = table.undo()
+            elif words:
+                news = table.hint() if hinting else table.move(words)
+        except InputError as error:
+            if not sys.stdin.isatty():
+                raise
+            news = f"Not played: {error}."

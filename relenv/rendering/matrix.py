@@ -1,0 +1,97 @@
+"""The scenes of the matrix games: of a slot in play, and of a witness from start to end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .. import jit
+from ..envs.batch import Batch
+from ..envs.episode import play_slot, witness_of
+from ..relation import MISSING
+from ..setting import Setting, partition_of, with_types
+from ..witness import Witness
+from .scene import Look, Scene, Weights, sample, short
+
+MOST_FRAMES = 150  # of a replay; a longer game moves several trials a frame
+
+
+@dataclass
+class Camera:
+    """Makes scenes of a batch's slots. It keeps each board's ceiling, which can be slow to find."""
+
+    batch: Batch
+    _ceilings: dict[int, tuple[Any, int]] = field(default_factory=dict)
+
+    def scene(self, index: int = 0) -> Scene:
+        setting, episode = self.batch.board_in_play(index), jit.slot(self.batch.episodes, index)
+        game, witness = episode.game, witness_of(setting, episode)
+        rows, columns = np.argsort(game.types, kind="stable")[sample(setting.n)], sample(setting.m)
+
+        mistaken = witness.mistaken()
+        depth = np.full(game.matrix.shape, Look.HIDDEN_0, np.int8)
+        depth[tuple(witness.order.T)] = np.where(mistaken, Look.MISTAKE_0, Look.SHOWN_0)
+        bits, unknown = game.matrix[np.ix_(rows, columns)], _unknown(setting)
+        looks = np.where(bits == MISSING, unknown, depth[np.ix_(rows, columns)] + bits)
+
+        legend = {Look.HIDDEN_1: "hidden", Look.SHOWN_1: "shown", Look.MISTAKE_1: "mistake"}
+        relation, trials = witness.relation, len(witness.order)
+        if setting.adaptive or relation.missing:
+            legend[unknown] = unknown.name.lower()
+        entries = setting.n * setting.m - (0 if setting.adaptive else relation.missing)
+        sampled = looks.shape != game.matrix.shape
+        return Scene(
+            title=str(setting) + (" (a sample)" if sampled else ""),
+            subtitle=short(str(setting.learner), 48),
+            looks=looks,
+            rows=rows.tolist(),
+            columns=columns.tolist(),
+            groups=game.types[rows],
+            legend=legend,
+            weights=_weights(jit.slot(self.batch.learners, index), rows),
+            mistakes=witness.mistakes,
+            ceiling=self._ceiling(index, setting),
+            status=f"trial {trials} of {entries}",
+            last=tuple(witness.order[-1].tolist()) if trials else None,
+            row_names=_names(relation.row_names, rows),
+            column_names=_names(relation.column_names, columns),
+        )
+
+    def _ceiling(self, index: int, setting: Setting) -> int:
+        relation = setting.relation
+        board = relation and (relation.matrix.tobytes(), np.asarray(relation.types).tobytes())
+        if index not in self._ceilings or self._ceilings[index][0] != board:
+            self._ceilings[index] = board, setting.bounds().upper
+        return self._ceilings[index][1]
+
+
+def replay_scenes(witness: Witness) -> Iterator[Scene]:
+    """A witness, from its empty board to its last trial."""
+    relation = with_types(witness.relation, witness.k)
+    n, m = relation.shape
+    batch = Batch(Setting(n, m, *partition_of(relation), witness.learner, relation), 1, "blind")
+    batch.reset([0])
+    camera, actions = Camera(batch), witness.order.astype(np.int64) @ (m, 1)
+    yield camera.scene()
+    for some in np.array_split(actions, min(len(actions), MOST_FRAMES)) if len(actions) else ():
+        play_slot(batch.learners, batch.episodes, 0, some)
+        yield camera.scene()
+
+
+def _unknown(setting: Setting) -> Look:
+    return Look.UNDECIDED if setting.adaptive else Look.MISSING
+
+
+def _weights(learner: Any, rows: np.ndarray) -> Weights | None:
+    if not hasattr(learner, "edge"):
+        return None
+    edges = learner.edge(rows[:, None], rows).astype(float)
+    np.fill_diagonal(edges, np.nan)
+    return Weights("weights between rows", edges, edges / (edges + 3), rows.tolist())
+
+
+def _names(names: tuple[str, ...] | None, lines: np.ndarray) -> list[str] | None:
+    return None if names is None else [short(names[line]) for line in lines]

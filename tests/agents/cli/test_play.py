@@ -1,0 +1,97 @@
+import io
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import relenv
+from relenv.setting import Setting
+from relenv_agents.cli import main
+from relenv_agents.table import Table
+
+
+@pytest.fixture
+def play(monkeypatch, capsys, tmp_path):
+    def run(typed, *args, terminal=False):
+        stdin = io.StringIO(typed)
+        stdin.isatty = lambda: terminal
+        monkeypatch.setattr("sys.stdin", stdin)
+        status = main(["play", "--out", str(tmp_path / "w.json"), *map(str, args)])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_a_whole_game_on_a_file(play, tmp_path):
+    (tmp_path / "m.txt").write_text("01\n10\n")
+    status, shown = play("1 1\nundo\n0 0\n\n1,0\n0 1\n1 1\n", tmp_path / "m.txt")
+    witness = relenv.Witness.load(tmp_path / "w.json")
+    assert (status, witness.order.tolist()) == (0, [[0, 0], [1, 0], [0, 1], [1, 1]])
+    assert not witness.faults()
+    assert "You forced 3;" in shown
+
+
+@pytest.mark.parametrize("ending", ["", "quit\n0 1 1\n"])
+def test_an_unfinished_adaptive_game_is_saved(play, tmp_path, ending):
+    assert play(f"undo\n0 0 0\n1 0 0\n{ending}", "--size", "2x2", "--adaptive")[0] == 0
+    witness = relenv.Witness.load(tmp_path / "w.json")
+    assert (witness.relation.lines(), witness.mistakes) == (["0?", "0?"], 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("0 0 0\n0 0 1", "already shown"),
+        ("0 0 0\n1 0 1", "contradicts its type"),
+        ("8 0 0", "the row is 8"),
+        ("0 0 2", "the bit is 2"),
+        ("0 0", "type ROW COLUMN BIT"),
+        ("-1 0 0", "no move"),
+    ],
+)
+def test_a_bad_move_stops_a_pipe_but_not_a_person(play, typed, message):
+    for terminal, expected in (False, 2), (True, 0):
+        status, shown = play(typed, "--adaptive", terminal=terminal)
+        assert status == expected
+        assert message in shown
+
+
+def test_a_board_too_large_to_show_is_refused(play):
+    assert play("", "--size", "2x500")[0] == 2
+
+
+@pytest.mark.parametrize("beta", [0, "1/4"])
+@given(st.permutations(range(12)), st.integers(0, 11), st.integers(0, 99))
+def test_the_hints_are_exactly_the_mistakes_on_offer(beta, order, played, seed):
+    table = Table(Setting.of(n=4, m=3, beta=beta).drawn(seed))
+    for entry in order[: played + 1]:
+        table.move([str(each) for each in divmod(entry, 3)])
+    table.undo()
+    offered = {
+        divmod(entry, 3)
+        for entry in order[played:]
+        if relenv.replay(table.setting.relation, [*order[:played], entry], beta=beta).mistaken()[-1]
+    }
+    assert table.scene(hinting=True).hints == offered
+    if offered:
+        assert table.move(re.findall(r"\d+", table.hint())).endswith("a mistake!")
+
+
+def test_replay_shows_the_end_or_writes_a_gif(tmp_path, capsys):
+    path, gif = tmp_path / "w.json", tmp_path / "out" / "w.gif"
+    witness = relenv.replay(["01", "10"], [0, 2, 1])
+    witness.save(path)
+    assert main(["replay", str(path)]) == 0
+    assert re.findall(r"\d+ mistakes.*", capsys.readouterr().out) == [
+        "2 mistakes, ceiling 3; trial 3 of 4"
+    ]
+    assert main(["replay", str(path), "--gif", str(gif), "--fps", "10"]) == 0
+    with Image.open(gif) as image:
+        assert (image.n_frames, image.info["duration"]) == (4, 100)
+    assert main(["replay", str(path), "--gif", str(tmp_path)]) == 2
+    replace(witness, mistakes=3).save(path)
+    assert main(["replay", str(path)]) == 1
+    assert "claims 3 mistakes but replays to 2" in capsys.readouterr().err
