@@ -12,9 +12,10 @@ from .partitions import Hierarchy, Partition, pure_partition
 from .relation import Types, as_relation, as_types
 
 # The bounds change slowly with beta, and small denominators keep exact arithmetic cheap.
-BETAS = tuple(
-    Fraction(beta)
-    for beta in ("0", "1/1000", "1/100", "1/32", "1/16", "1/10", "1/6", "1/4", "1/3", "1/2", "2/3")
+BETAS = (
+    Fraction(0),
+    *(Fraction(1, q) for q in (1000, 100, 32, 16, 10, 6, 4, 3)),
+    *(1 - Fraction(1, q) for q in (2, 3, 4, 10)),
 )
 
 

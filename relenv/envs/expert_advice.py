@@ -38,7 +38,7 @@ class ExpertAdviceEnv(LectureEnv[ExpertAdvice]):
     def _observe(self) -> Observation:
         game = self.game
         total = game.node.total
-        parts = [
+        parts: list[Any] = [
             [float(weight / total) for weight in game.node.weights],
             np.maximum(1 - game.expert_mistakes / (game.best_mistakes + 1), 0),
             [1 - len(game.history) / game.rounds],

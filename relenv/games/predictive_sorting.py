@@ -69,7 +69,8 @@ class PredictiveSorting:
             self.rankings = int(self.ahead[winner, loser])
             self.ahead = np.zeros_like(self.ahead)
             lost_to = (1 << np.arange(self.teams)) @ self.beat
-            _count_ahead(lost_to, *np.zeros((2, 1 << self.teams), np.int64), self.ahead)
+            heads, tails = np.zeros((2, 1 << self.teams), np.int64)
+            _count_ahead(lost_to, heads, tails, self.ahead)
         self.history.append(Match(winner, loser, prediction, self.rankings))
         return self.history[-1]
 

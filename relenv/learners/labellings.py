@@ -157,7 +157,7 @@ def _refresh(state: Labellings, board: Board) -> None:
             state.known[VANISHED] |= beta == 0 and abs(state.lead[j]) < board.depth[j]
         elif not state.known[VANISHED]:
             if state.known[WEIGHT]:
-                factor, sign = state.floats[3][phase], np.int64(board.sign[i, j])
+                factor, sign = state.floats[3][phase], 1 if board.sign[i, j] > 0 else -1
                 lead = set_sums(board.sign[:, j], -sign, sign)
                 for s in range(len(lead) // 2):
                     with_i = np.uint32(s + (s >> i << i) + (1 << i))

@@ -17,7 +17,7 @@ from ..jit import _dispatcher
 
 
 class Linked:
-    """Compiled code uses `call(state, board, i, j)`; Python must have run `link` in that process."""
+    """Compiled code uses `call(state, board, i, j)`, once Python has run `link` in its process."""
 
     def __init__(self, function: Callable[..., tuple[float, int]]) -> None:
         self._function, self._linked = function, False
@@ -37,7 +37,7 @@ class Linked:
         def call(context: Any, state: Any, board: Any, i: Any, j: Any) -> Any:
             return result(state, board, types.int64, types.int64), emit
 
-        self.call = call
+        self.call: Callable[..., tuple[float, int]] = call
 
     def link(self, state: Any, board: Any) -> None:
         """Compile or load the kernel for arguments like these, if that is still to do."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..bounds.formulas import bits_lost, floored
 from ..checks import InputError, brief, check_beta, whole
 
 MAX_INPUTS = 2**20
+NUMBERS = int, float, Fraction, np.integer, np.floating
 
 
 class WMG:
@@ -61,7 +61,7 @@ class WMG:
         if values.shape != (len(self.weights),):
             raise InputError(f"the inputs are {brief(inputs)}; give {len(self.weights)} numbers")
         for x in values:
-            if not isinstance(x, Real) or not 0 <= x <= 1:
+            if not isinstance(x, NUMBERS) or not 0 <= x <= 1:
                 raise InputError(f"an input is {brief(x)}; give numbers from 0 to 1")
         # A float counts as it was written, so that 0.1 and 0.9 tie.
         return [Fraction(x if isinstance(x, int | Fraction) else str(x)) for x in values]
