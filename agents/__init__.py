@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .evaluation import evaluate
+    from .sweeps import sweep
     from .vec_env import make_vec_env
 
 # Loaded on first use: some need torch, and the command line must start quickly.
 _MODULE_OF = {
     "evaluate": "evaluation",
     "make_vec_env": "vec_env",
+    "sweep": "sweeps",
 }
 
 __all__ = [
     "evaluate",
     "make_vec_env",
+    "sweep",
 ]
 
 

@@ -12,6 +12,7 @@ from .evaluate import evaluate
 from .output import say
 from .play import play
 from .replay import replay
+from .sweep import sweep
 from .verify import verify
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ for _command in (
     evaluate,
     verify,
     bounds,
+    sweep,
     play,
     replay,
 ):

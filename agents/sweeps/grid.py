@@ -1,0 +1,274 @@
+"""Reading a grid, checking every value in it, and listing its cells."""
+
+from __future__ import annotations
+
+import math
+import os
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import relenv
+from relenv.checks import InputError, brief, check_beta, one_of, whole
+from relenv.envs.observations import OBSERVATIONS
+from relenv.learners import DEFAULT, LEARNERS, make_learner
+from relenv.learners.base import refuse_beta
+from relenv.setting import Setting
+from relenv.storage import PathLike
+
+from ..adversaries import ADVERSARIES, make_adversary
+from ..adversaries.players import FunctionPlayer
+from ..cli.options import parse_size
+from ..evaluation import EPISODES
+from ..imports import require_training
+from ..learning.folder import runs_in
+from ..suites import MAX_EPISODES
+from .cell import TRAIN, Cell
+from .parcels import Parcel, opened, pack_named, pack_object, pack_policy, pack_relation
+
+MAX_BYTES = 2**20
+MAX_CELLS = 10**5
+AXES: dict[str, list[Any]] = {
+    "sizes": ["8x8"],
+    "files": [],
+    "k": [None],
+    "noise": [0],
+    "adaptive": [False],
+    "learners": [DEFAULT],
+    "beta": [None],
+    "adversaries": [],
+    "seeds": [0],
+}
+SHARED: dict[str, Any] = {
+    "episodes": EPISODES,
+    "iterations": 100_000,
+    "steps": 100_000,
+    "observation": "features",
+    "ignore": [],
+    "true": None,
+}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every combination, in order. `impossible` says why some cannot run, such as k past n."""
+
+    cells: list[Cell]
+    impossible: dict[str, str]
+
+
+class _Board(NamedTuple):
+    parcel: Parcel
+    n: int
+    m: int
+
+
+class _Learner(NamedTuple):
+    parcel: Parcel
+    live: Any
+    has_beta: bool
+
+
+class _Game(NamedTuple):
+    """A combination of every axis but the adversary and the seed."""
+
+    parameters: dict[str, Any]
+    board: Parcel
+    learner: Parcel
+    fault: str | None
+
+
+def read_grid(grid: PathLike | Mapping[str, Any]) -> Grid:
+    """Check a TOML file or a dict, and read everything that it names.
+
+    Paths start from the file's folder, or for a dict from the working folder.
+    """
+    if isinstance(grid, Mapping):
+        return _expand(grid, Path.cwd())
+    try:
+        with Path(grid).open("rb") as file:
+            text = file.read(MAX_BYTES + 1)
+        if len(text) > MAX_BYTES:
+            raise InputError(f"it is past the limit of {MAX_BYTES:,} bytes")
+        given = tomllib.loads(text.decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read the grid {grid}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{grid} is not the TOML of a grid: {error}") from None
+    try:
+        return _expand(given, Path(grid).absolute().parent)
+    except InputError as error:
+        raise InputError(f"{grid}: {error}") from None
+
+
+def _expand(given: Mapping[str, Any], home: Path) -> Grid:
+    axes, shared = _axes(given), SHARED | {key: given[key] for key in SHARED if key in given}
+    whole("episodes", shared["episodes"], 1, MAX_EPISODES)
+    whole("iterations", shared["iterations"], 0, 2**62)
+    whole("steps", shared["steps"], 1, 2**62)
+    one_of("observation", shared["observation"], OBSERVATIONS)
+    seeds = [whole("a seed", seed, 0, 2**64 - 1) for seed in axes["seeds"]]
+    games = _games(axes, list(_boards(axes, shared, home)), home)
+    adversaries = [_adversary(each, shared, home) for each in axes["adversaries"]]
+
+    cells, impossible = {}, {}
+    for game, (adversary, budget), seed in product(games, adversaries, seeds):
+        own = {"adversary": adversary.name, "seed": seed, "episodes": int(shared["episodes"])}
+        cell = Cell(game.parameters | own | budget, game.board, game.learner, adversary)
+        cells[cell.name] = cell  # 0.25 and "1/4" are one value
+        if game.fault:
+            impossible[cell.name] = game.fault
+    return Grid(list(cells.values()), impossible)
+
+
+def _axes(given: Mapping[str, Any]) -> dict[str, list[Any]]:
+    if "seconds" in given:
+        raise InputError(
+            "seconds would make results depend on the machine; give iterations or steps"
+        )
+    for key in given:
+        one_of("a key", key, [*AXES, *SHARED])
+    if "adversaries" not in given:
+        raise InputError('there are no adversaries; add some, such as adversaries = ["greedy"]')
+    axes = AXES | ({"sizes": []} if "files" in given else {})
+    for key in AXES.keys() & given.keys():
+        axes[key] = _listed(given[key])
+        if not axes[key]:
+            raise InputError(f"{key} is empty; give it a value")
+    boards = len(axes["sizes"]) + len(axes["files"])
+    count = boards * math.prod(len(axes[key]) for key in AXES.keys() - {"sizes", "files"})
+    if count > MAX_CELLS:
+        raise InputError(
+            f"there are {count:,} cells, past the limit of {MAX_CELLS:,}; split the grid"
+        )
+    return axes
+
+
+def _boards(axes: dict[str, list[Any]], shared: dict[str, Any], home: Path) -> Iterator[_Board]:
+    for size in axes["sizes"]:
+        yield _Board(Parcel(""), *parse_size(_text("a size", size)))
+    ignore = [_text("a name in ignore", name) for name in _listed(shared["ignore"])]
+    true = None if shared["true"] is None else _text("true", shared["true"])
+    if (ignore or true) and not axes["files"]:
+        raise InputError("ignore and true say how to read files; name some")
+    for file in axes["files"]:
+        name = _text("a file", file)
+        relation = relenv.read_relation(home / name, ignore=ignore, true=true)
+        yield _Board(pack_relation(name, relation), *relation.shape)
+
+
+def _games(axes: dict[str, list[Any]], boards: list[_Board], home: Path) -> list[_Game]:
+    """A value that makes no game, whatever it is combined with, is refused."""
+    values: dict[str, list[Any]] = {
+        "board": boards,
+        "k": _each(axes["k"], lambda k: whole("k", k, 1, 2**31)),
+        "noise": [whole("noise", noise, 0, 2**31) for noise in axes["noise"]],
+        "adaptive": [_flag("adaptive", each) for each in axes["adaptive"]],
+        "learner": [_learner(each, home) for each in axes["learners"]],
+        "beta": _each(axes["beta"], lambda beta: str(check_beta(beta))),
+    }
+    some_beta = any(learner.has_beta for learner in values["learner"])
+    games, sound, faults = [], set(), {}
+    for chosen in product(*map(enumerate, values.values())):
+        board, k, noise, adaptive, learner, beta = (value for _, value in chosen)
+        if some_beta and not learner.has_beta:
+            beta = None  # the axis is for the other learners, and this one plays once
+        games.append(_game(board, k, noise, adaptive, learner, beta))
+        for axis, (place, _) in zip(values, chosen, strict=True):
+            if games[-1].fault is None:
+                sound.add((axis, place))
+            faults[axis, place] = games[-1].fault
+    for value, fault in faults.items():
+        if value not in sound:
+            raise InputError(fault)
+    return games
+
+
+def _game(
+    board: _Board, k: int | None, noise: int, adaptive: bool, learner: _Learner, beta: str | None
+) -> _Game:
+    game: dict[str, Any] = {
+        "n": board.n,
+        "m": board.m,
+        "k": k,
+        "noise": noise,
+        "adaptive": adaptive,
+    }
+    fault = None
+    try:
+        if not learner.has_beta:
+            refuse_beta(learner.parcel.name, beta)
+        setting = Setting.of(**game, beta=beta, matrix=board.parcel.value, learner=learner.live)
+        game["k"], beta = setting.k, setting.learner.parameters().get("beta")
+    except InputError as error:
+        fault = str(error)
+    named = {"file": board.parcel.name or None, "size": f"{board.n}x{board.m}"}
+    game |= {"learner": learner.parcel.name, "beta": beta}
+    return _Game(named | game, board.parcel, learner.parcel, fault)
+
+
+def _learner(given: Any, home: Path) -> _Learner:
+    if isinstance(given, str) and ":" not in given:
+        parcel = Parcel(one_of("a learner", given, LEARNERS), given)
+    else:
+        parcel = _own("a learner", given, home)
+    with opened(parcel) as (learner,):
+        made = make_learner(learner, n=2, m=2, k=2)
+    return _Learner(parcel, parcel.value or made, "beta" in made.parameters())
+
+
+def _adversary(given: Any, shared: dict[str, Any], home: Path) -> tuple[Parcel, dict[str, Any]]:
+    """The adversary, and those of the shared values that its play depends on."""
+    uses = dict.fromkeys(["iterations", "steps", "observation"])
+    given = os.fspath(given) if isinstance(given, os.PathLike) else given
+    if given == TRAIN:
+        require_training()
+        return Parcel(TRAIN, TRAIN), uses | {"steps": int(shared["steps"])}
+    if isinstance(given, str) and given in ADVERSARIES:
+        parcel = Parcel(given, given)
+    elif isinstance(given, str) and os.path.isdir(home / given):  # noqa: PTH112 - long names
+        parcel = pack_policy(given, home / given)
+    elif isinstance(given, str) and ":" not in given:
+        raise InputError(
+            f"there is no adversary {brief(given)}; choose from {', '.join(ADVERSARIES)}, {TRAIN}, "
+            "a policy folder (its path starts from the grid's folder) or module:name"
+        )
+    else:
+        parcel = _own("an adversary", given, home)
+    with opened(parcel) as (adversary,):
+        runs = runs_in(adversary) if parcel.files else []
+        made = [make_adversary(run) for run in runs or [adversary]][0]  # noqa: RUF015 - checks all
+    if made.searches:
+        uses["iterations"] = int(shared["iterations"])
+    if isinstance(made, FunctionPlayer):
+        uses["observation"] = shared["observation"]
+    return parcel, uses
+
+
+def _own(what: str, given: Any, home: Path) -> Parcel:
+    if callable(given) or hasattr(given, "predict") or hasattr(given, "play"):
+        return pack_object(given, home)
+    return pack_named(_text(what, given), home)
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value[: MAX_CELLS + 1]) if isinstance(value, list | tuple | range) else [value]
+
+
+def _each(values: list[Any], check: Callable[[Any], Any]) -> list[Any]:
+    return [None if value is None else check(value) for value in values]
+
+
+def _text(what: str, value: Any) -> str:
+    if not isinstance(value, str | Path) or not str(value).isprintable():
+        raise InputError(f"{what} is {brief(value)}; give one line of text, in quotes")
+    return str(value)
+
+
+def _flag(what: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{what} is {brief(value)}; give true or false")
+    return value
