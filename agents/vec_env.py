@@ -7,11 +7,11 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from stable_baselines3.common.env_util import make_vec_env as make_dummy_vec_env
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from relenv.checks import InputError, brief
+from relenv.checks import InputError, brief, one_of, whole
+from relenv.envs.batch import MAX_SLOTS
 from relenv.envs.vector import MatrixVectorEnv
 
 _SLOT_METHODS = "witness", "bounds"
@@ -43,7 +43,7 @@ class NativeVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         batch = self.batch
         batch.step(self._actions)
-        rewards, dones = batch.rewards().astype(np.float32), self.finished()
+        rewards, dones = self.score()
         infos = _slot_infos(batch.infos())
         ended = np.flatnonzero(dones)
         if len(ended):
@@ -54,9 +54,9 @@ class NativeVecEnv(VecEnv):
                 self.reset_infos[index] = batch.info(index)
         return batch.observations(), rewards, dones, infos
 
-    def finished(self) -> np.ndarray:
-        """Which episodes end at this step."""
-        return self.batch.finished()
+    def score(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rewards of the step just played, and which episodes it ends."""
+        return self.batch.rewards().astype(np.float32), self.batch.finished()
 
     def action_masks(self) -> np.ndarray:
         return self.batch.masks()
@@ -116,13 +116,18 @@ def _slot_infos(infos: dict[str, np.ndarray]) -> list[dict[str, Any]]:
 def make_vec_env(id: str, n_envs: int = 1, seed: int | None = None, **kwargs: Any) -> VecEnv:
     """An SB3 `VecEnv` of any relenv game, with the keywords of `gymnasium.make`.
 
-    It is native for the matrix games, and SB3's own `DummyVecEnv` for the others.
+    It is native for the matrix games, and SB3's own `DummyVecEnv` for the others. Neither has a
+    monitor: wrap it in `VecMonitor` to log returns.
     """
-    id = id.removeprefix("relenv:")
+    ids = [known for known in gymnasium.registry if known.startswith("relenv/")]
+    id = one_of("id", str(id).removeprefix("relenv:"), ids)
+    n_envs = whole("n_envs", n_envs, 1, MAX_SLOTS)
+    env: VecEnv
     if gymnasium.spec(id).vector_entry_point is None:
-        return make_dummy_vec_env(lambda: gymnasium.make(id, **kwargs), n_envs, seed)
-    native: Any = gymnasium.make_vec(id, n_envs, **kwargs)
-    env = NativeVecEnv(native)
+        env = DummyVecEnv([lambda: gymnasium.make(id, **kwargs)] * n_envs)
+    else:
+        native: Any = gymnasium.make_vec(id, n_envs, **kwargs)
+        env = NativeVecEnv(native)
     if seed is not None:
         env.seed(seed)
     return env

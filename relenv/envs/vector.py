@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..bounds import Bounds
-from ..checks import InputError, brief, one_of
+from ..checks import InputError, brief, one_of, whole
 from ..rendering import frames, set_render_mode
 from ..rendering.matrix import Camera
 from ..setting import Setting
@@ -103,11 +103,14 @@ class MatrixVectorEnv(VectorEnv):
 
     def witness(self, index: int = 0) -> Witness:
         """One slot's game so far."""
-        return self.batch.witness(index)
+        return self.batch.witness(self._slot(index))
 
     def bounds(self, index: int = 0) -> Bounds:
         """The proven bounds of one slot's board."""
-        return self.batch.board_in_play(index).bounds()
+        return self.batch.board_in_play(self._slot(index)).bounds()
+
+    def _slot(self, index: Any) -> int:
+        return whole("the slot", index, 0, self.num_envs - 1)
 
     def _infos(self, chosen: np.ndarray) -> dict[str, Any]:
         """Gymnasium's layout: `_key` says which slots have `key`, and the others hold zeros."""
