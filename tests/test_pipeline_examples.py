@@ -1,0 +1,50 @@
+"""The examples, and the sections of docs/pipelines.md, that need no heavy library."""
+
+import re
+
+from interop import assert_learned, run_documented, run_example, scores
+
+from relenv import Witness
+
+
+def test_the_documented_gymnasium_lines_finish_a_game_in_every_slot():
+    page = run_documented("Gymnasium")
+    assert page.terminated.all()
+    assert page.returns.shape == (16,) and page.returns.min() > 0
+
+
+def test_the_documented_sb3_lines_train_and_evaluate_legally():
+    page = run_documented("Stable-Baselines3")
+    assert len(page.model.ep_info_buffer) == 16
+    assert page.result.illegal == 0 < page.result.mean
+
+
+def test_sb3_ppo_learns(tmp_path):
+    assert_learned(run_example(tmp_path, "sb3_ppo", "--steps", 16384))
+
+
+def test_cleanrl_ppo_learns(tmp_path):
+    output = run_example(tmp_path, "cleanrl_ppo", "--steps", 8192, "--size", 4)
+    assert_learned(output)
+    first_return = float(re.search(r"step 1024: return (.*)", output)[1])
+    assert abs(first_return - scores(output)["random"]) < 1
+
+
+def test_own_adversary_lies_between_random_and_the_ceiling(tmp_path):
+    output = run_example(tmp_path, "own_adversary")
+    means, ceiling = scores(output), float(re.search(r"proven ceiling: (.*)", output)[1])
+    assert 1.1 * means["random"] < means["closest_call"] <= ceiling
+
+
+def test_own_learner_errs_more_against_greedy_than_against_random(tmp_path):
+    means = dict(re.findall(r"(.*): (.*) mistakes", run_example(tmp_path, "own_learner")))
+    assert float(means["greedy against NearestRow"]) > float(means["random against NearestRow"]) > 0
+
+
+def test_own_file_leaves_a_sound_witness(tmp_path):
+    output = run_example(tmp_path, "own_file")
+    witness = Witness.load(tmp_path / "witness.json")
+    assert "8 rows, 6 columns, 2 entries missing" in output
+    assert f"best found: {witness.mistakes};" in output
+    assert not witness.faults()
+    assert witness.mistakes >= scores(output)["search"] > scores(output)["random"]
