@@ -6,18 +6,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .attacking import Attack, attack
     from .evaluation import evaluate
     from .sweeps import sweep
     from .vec_env import make_vec_env
 
 # Loaded on first use: some need torch, and the command line must start quickly.
 _MODULE_OF = {
+    "Attack": "attacking",
+    "attack": "attacking",
     "evaluate": "evaluation",
     "make_vec_env": "vec_env",
     "sweep": "sweeps",
 }
 
 __all__ = [
+    "Attack",
+    "attack",
     "evaluate",
     "make_vec_env",
     "sweep",

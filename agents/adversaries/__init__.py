@@ -19,6 +19,9 @@ __all__ = ["ADVERSARIES", "Adversary", "Budget", "Outcome", "make_adversary"]
 ADVERSARIES = {
     "random": "adversaries.baselines:Random",
     "greedy": "adversaries.baselines:Greedy",
+    "search": "search.search:Search",
+    "geometric": "search.constructions:Geometric",
+    "contradict": "search.constructions:Contradict",
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
+from .attack import attack
 from .bounds import bounds
 from .evaluate import evaluate
 from .output import say
@@ -24,6 +25,7 @@ app = typer.Typer(
 app.callback()(lambda: None)
 for _command in (
     evaluate,
+    attack,
     verify,
     bounds,
     sweep,

@@ -1,0 +1,1 @@
+"""The adversaries that plan a whole game: two searches and two constructions."""

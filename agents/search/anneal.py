@@ -1,0 +1,242 @@
+"""Simulated annealing on a line, for any learner.
+
+A cursor sweeps along the line with the game played up to it. Each iteration edits the moves ahead
+of the cursor and replays only those, dropping the mistakes that no longer are any, and gives up as
+soon as the edited line has fallen too far behind to be accepted.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from relenv.jit import assign, compiled, jit
+from relenv.learners import State
+from relenv.rng import Rng, below, uniform
+from relenv.setting import Setting
+
+from .costs import Costs, make_costs
+from .line import (
+    MISTAKE,
+    NOISY_MISTAKE,
+    SETUP,
+    Line,
+    Position,
+    as_move,
+    make_position,
+    parts,
+)
+
+INSERT, REPLACE, DELETE, DELAY, ADVANCE, SET_UP, SWAP, DELAY_COLUMN = range(8)
+_SHARES = (6, 6, 1, 1, 1, 1, 2, 1)
+_EDITS = tuple(edit for edit, share in enumerate(_SHARES) for _ in range(share))
+_ROWS_TRIED = 8  # in looking for a cheap mistake
+_SETUP_COST = 0.02
+_NOTHING = -1
+
+
+@compiled
+class Chain(NamedTuple):
+    """The current line, an edited copy and the best so far. The last fields hold one number."""
+
+    cursor: Position  # after `at` moves of the current line
+    probe: Position
+    costs: Costs
+    rng: Rng
+    moves: np.ndarray
+    worth: np.ndarray  # [t] of the first t moves: their mistakes, less what they cost
+    edited: np.ndarray
+    edited_worth: np.ndarray
+    best_moves: np.ndarray
+    best_types: np.ndarray
+    best_length: np.ndarray
+    best: np.ndarray  # its mistakes
+    length: np.ndarray
+    at: np.ndarray
+    made: np.ndarray  # the mistakes before the cursor
+
+    def sweep(self, learner: State) -> None:
+        """Move the cursor on, and from the end back to the start."""
+        if self.at[0] < self.length[0]:
+            self.made[0] += self.cursor.make(learner, self.moves[self.at[0]])
+            self.at[0] += 1
+        else:
+            self.cursor.restart(learner)
+            self.at[0] = self.made[0] = 0
+
+    def cheap_mistake(self, learner: State, j: int, but: int) -> int:
+        """The cheapest mistake on offer at the cursor among a few rows of column j."""
+        position, n = self.cursor, len(self.cursor.types)
+        noisy = position.noise > 0 and below(self.rng, 4) == 0
+        kind, move, least = NOISY_MISTAKE if noisy else MISTAKE, _NOTHING, np.inf
+        for _ in range(min(_ROWS_TRIED, n)):
+            i = below(self.rng, n)
+            if i != but and position.hides(i, j):
+                prediction = learner.predict(position.board, i, j)
+                if position.bit_for(i, j, kind, prediction) != prediction:
+                    cost = self.costs.cost(learner, position, i, j, 1 - prediction, True)
+                    if cost < least:
+                        move, least = as_move(i, j, kind), cost
+        return move
+
+    def edit(self, learner: State) -> tuple[int, int]:
+        """Write a changed line from the cursor on. Returns its length and its last changed step.
+
+        The length is `_NOTHING` where the edit that was drawn does not apply.
+        """
+        at, length, moves, edited, rng = (
+            self.at[0], self.length[0], self.moves, self.edited, self.rng
+        )  # fmt: skip
+        n, m = self.cursor.board.sign.shape
+        edit = _EDITS[below(rng, len(_EDITS))]
+        if edit in (INSERT, SET_UP) or at == length:
+            j = below(rng, m)
+            if edit == SET_UP:
+                new = as_move(below(rng, n), j, SETUP)
+            else:
+                new = self.cheap_mistake(learner, j, _NOTHING)
+            if new == _NOTHING or not self.cursor.hides(parts(new)[0], j):
+                return _NOTHING, at
+            edited[at] = new
+            _copy(edited[at + 1 :], moves[at:length])
+            return length + 1, at
+        if edit == DELETE:
+            _copy(edited[at:], moves[at + 1 : length])
+            return length - 1, at
+        old, j, far = moves[at], parts(moves[at])[1], at + below(rng, length - at)
+        _copy(edited[at:], moves[at:length])
+        if edit == REPLACE:
+            new = edited[at] = self.cheap_mistake(learner, j, parts(old)[0])
+            for step in range(at + 1, length):
+                if parts(moves[step])[:2] == parts(new)[:2]:
+                    edited[step] = old
+            return _NOTHING if new == _NOTHING else length, at
+        if edit == SWAP:
+            far = at + 1
+            while far < length and (parts(moves[far])[1] != j or below(rng, 2)):
+                far += 1
+            if far == length:
+                return _NOTHING, at
+            edited[at], edited[far] = moves[far], old
+        elif edit == ADVANCE:
+            edited[at] = moves[far]
+            _copy(edited[at + 1 :], moves[at:far])
+        elif edit == DELAY:
+            edited[far] = old
+            _copy(edited[at:], moves[at + 1 : far + 1])
+        else:
+            place = at
+            for delayed in (False, True):
+                for step in range(at, far + 1):
+                    if (parts(moves[step])[1] == j) == delayed:
+                        edited[place] = moves[step]
+                        place += 1
+        return length, far
+
+    def retype(self) -> tuple[int, int]:
+        """As `edit`, but the line stays and one row of the probe takes another type."""
+        types = self.probe.types
+        types[below(self.rng, len(types))] = below(self.rng, len(self.probe.lead))
+        _copy(self.edited, self.moves[: self.length[0]])
+        return self.length[0], 0
+
+    def judge(self, learner: State, length: int, last: int, loss: float) -> None:
+        """Replay the edited line on the probe, and adopt it unless it loses more than `loss`."""
+        position, at, shift = self.probe, self.at[0], length - self.length[0]
+        worth, made, kept = self.worth[at], self.made[0], at
+        for step in range(at, length):
+            move = self.edited[step]
+            i, j, kind = parts(move)
+            if position.board.sign[i, j] == 0:
+                prediction = learner.predict(position.board, i, j)
+                bit = position.bit_for(i, j, kind, prediction)
+                mistake = bit != prediction
+                if mistake or kind == SETUP:
+                    worth += 1.0 if mistake else -_SETUP_COST
+                    worth -= self.costs.cost(learner, position, i, j, bit, mistake)
+                    position.uncover(learner, i, j, bit, mistake)
+                    made += mistake
+                    self.edited[kept] = (
+                        as_move(i, j, MISTAKE) if kind == SETUP and mistake else move
+                    )
+                    kept += 1
+                    self.edited_worth[kept] = worth
+            if step >= last and worth < self.worth[step + 1 - shift] - loss:
+                return
+        if worth < self.worth[self.length[0]] - loss:
+            return
+        _copy(self.moves[at:], self.edited[at:kept])
+        _copy(self.worth[at + 1 :], self.edited_worth[at + 1 : kept + 1])
+        assign(self.cursor.types, position.types)
+        self.length[0] = kept
+        if made > self.best[0]:
+            self.best[0], self.best_length[0] = made, kept
+            _copy(self.best_moves, self.moves[:kept])
+            assign(self.best_types, position.types)
+
+
+class Annealer:
+    """Anneals from one line. The result does not depend on how `run` divides the iterations."""
+
+    def __init__(self, setting: Setting, start: Line, rng: Rng) -> None:
+        n, m = setting.n, setting.m
+        self.learners = setting.learner.state(n, m), setting.learner.state(n, m)
+        room = n * m + 2
+        self.chain = chain = Chain(
+            make_position(setting, start.types),
+            make_position(setting, start.types),
+            make_costs(self.learners[0], 0.08),
+            rng,
+            *(np.zeros(room, kind) for kind in (np.int64, float, np.int64, float, np.int64)),
+            np.array(start.types, np.int32),
+            *(np.zeros(1, np.int64) for _ in range(5)),
+        )
+        chain.edited[: len(start.moves)] = start.moves
+        _begin(*self.learners, chain, len(start.moves))
+
+    def run(self, iterations: int, heat: float, goal: int) -> int:
+        """Returns the iterations used, which are fewer only on reaching `goal` mistakes."""
+        return _anneal(*self.learners, self.chain, iterations, heat, goal)
+
+    @property
+    def mistakes(self) -> int:
+        return int(self.chain.best[0])
+
+    def best(self) -> Line:
+        chain = self.chain
+        return Line(chain.best_moves[: chain.best_length[0]].copy(), chain.best_types.copy())
+
+
+@jit
+def _begin(learner: State, other: State, chain: Chain, length: int) -> None:
+    chain.cursor.restart(learner)
+    chain.probe.restart(other)
+    chain.judge(other, length, length, np.inf)
+
+
+@jit
+def _anneal(
+    learner: State, other: State, chain: Chain, iterations: int, heat: float, goal: int
+) -> int:
+    for iteration in range(iterations):
+        if chain.best[0] >= goal:
+            return iteration
+        chain.sweep(learner)
+        retyping = chain.at[0] == 0 and len(chain.cursor.lead) > 1 and below(chain.rng, 2) == 0
+        length, last = (0, 0) if retyping else chain.edit(learner)
+        if length != _NOTHING:
+            assign(other, learner)
+            assign(chain.probe, chain.cursor)
+            if retyping:
+                length, last = chain.retype()
+            chain.judge(other, length, last, -heat * math.log(1 - uniform(chain.rng)))
+    return iterations
+
+
+@jit
+def _copy(target: Any, source: Any) -> None:
+    """Overwrite the start of `target`."""
+    for index in range(len(source)):
+        target[index] = source[index]

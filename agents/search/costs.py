@@ -1,0 +1,61 @@
+"""What a trial costs the adversary: the weight between rows of different types that it uses up.
+
+That weight is what misleads a learner with edges, and the ceilings count how many mistakes it can
+pay for. Counting it tells apart lines that have the same number of mistakes.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from relenv.jit import compiled
+from relenv.learners import State
+
+from .line import Position
+
+
+@compiled
+class EdgeCosts(NamedTuple):
+    """An update takes weight from the edges to wrong voters, and may give some to right ones."""
+
+    loss: float  # in mistakes, for each unit of a wrong voter's weight
+    gain: float
+    every_trial: bool
+
+    def cost(
+        self, learner: Any, position: Position, i: int, j: int, bit: int, mistake: bool
+    ) -> float:
+        wrong = right = 0
+        if mistake or self.every_trial:
+            board, types = position.board, position.types
+            for place in range(board.depth[j]):
+                r = board.voters[j, place]
+                weight = learner.edge(i, r) * (types[r] != types[i])
+                agrees = board.voter_sign[j, place] == 2 * bit - 1
+                right += weight * agrees
+                wrong += weight * (not agrees)
+        return self.loss * wrong - self.gain * right
+
+
+@compiled
+class NoCosts(NamedTuple):
+    """For a learner without edges, only mistakes count."""
+
+    loss: float = 0.0
+
+    def cost(
+        self, learner: State, position: Position, i: int, j: int, bit: int, mistake: bool
+    ) -> float:
+        return self.loss
+
+
+Costs = EdgeCosts | NoCosts
+
+
+def make_costs(learner: Any, rate: float) -> Costs:
+    """The costs that suit a learner's state, at `rate` mistakes for each unit of weight."""
+    if not hasattr(learner, "edge"):
+        return NoCosts()
+    wrong, right = getattr(learner, "factor", None) or (0, learner.gain)
+    every_trial = getattr(learner, "every_trial", False)
+    return EdgeCosts(rate * (1.0 - wrong), rate * (right - 1.0), every_trial)

@@ -1,0 +1,52 @@
+"""Spending a budget on several threads, so that an iteration budget gives one result everywhere."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+
+from ..adversaries.base import Budget
+
+_CALL_SECONDS = 0.02  # a kernel cannot be interrupted, so each call is about this short
+
+
+class Clock:
+    """The seconds since a search began, and the order to stop, which all its threads share."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.began = time.perf_counter()
+        self.seconds = math.inf if budget.seconds is None else float(budget.seconds)
+        self.cutoff: float = math.inf  # no thread need run past this many iterations
+
+    def elapsed(self) -> float:
+        return time.perf_counter() - self.began
+
+    def stop(self, iterations: int = 0) -> None:
+        self.cutoff = min(self.cutoff, iterations)
+
+
+class Effort:
+    """One thread's share of the budget."""
+
+    def __init__(self, clock: Clock, iterations: int | None) -> None:
+        self.clock, self.used = clock, 0
+        self.iterations = math.inf if iterations is None else iterations
+        self.batch = 1
+
+    def spent(self) -> float:
+        """The share of the budget that is gone."""
+        seconds, clock = self.clock.elapsed(), self.clock
+        if self.used >= min(self.iterations, clock.cutoff) or seconds >= clock.seconds:
+            return 1.0
+        return max(self.used / self.iterations, seconds / clock.seconds)
+
+    def spend(self, kernel: Callable[[int], int], until: float = 1.0) -> None:
+        """Make one short call, within the share `until`. The kernel returns what it used."""
+        began = time.perf_counter()
+        left = min(self.iterations * until - self.used, self.batch)
+        self.used += kernel(max(math.ceil(left), 1))
+        if time.perf_counter() - began > _CALL_SECONDS:
+            self.batch = max(self.batch // 2, 1)
+        elif left == self.batch:
+            self.batch *= 2
