@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .attacking import Attack, attack
     from .evaluation import evaluate
     from .sweeps import sweep
+    from .training import train
     from .vec_env import make_vec_env
 
 # Loaded on first use: some need torch, and the command line must start quickly.
@@ -17,6 +18,7 @@ _MODULE_OF = {
     "attack": "attacking",
     "evaluate": "evaluation",
     "make_vec_env": "vec_env",
+    "train": "training",
     "sweep": "sweeps",
 }
 
@@ -26,6 +28,7 @@ __all__ = [
     "evaluate",
     "make_vec_env",
     "sweep",
+    "train",
 ]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import re
 import reprlib
 from collections.abc import Collection
 from fractions import Fraction
@@ -71,6 +72,14 @@ def check_size(n: Any, m: Any) -> tuple[int, int]:
             f"{n}x{m} has {n * m:,} entries, past the limit of {MAX_ENTRIES:,}; use a smaller size"
         )
     return n, m
+
+
+def parse_size(size: Any) -> tuple[int, int]:
+    """Read NxM."""
+    match = re.fullmatch(r"\s*(\d{1,18})\s*[xX\u00d7]\s*(\d{1,18})\s*", str(size))
+    if match is None:
+        raise InputError(f"the size is {brief(size)}; give rows x columns, such as 8x8")
+    return check_size(int(match[1]), int(match[2]))
 
 
 def check_types(n: int, m: int, k: Any) -> int:

@@ -74,6 +74,13 @@ class Setting:
     def adaptive(self) -> bool:
         return self.type_sizes is not None
 
+    def environment(self) -> tuple[str, dict[str, Any]]:
+        """The id and the keywords of the environment that plays this setting."""
+        shared = {key: getattr(self, key) for key in ("n", "m", "k", "noise", "learner")}
+        if self.adaptive:
+            return "relenv/AdaptiveReveal-v0", shared | {"type_sizes": self.type_sizes}
+        return "relenv/Reveal-v0", shared | {"matrix": self.relation}
+
     def game(self) -> Game:
         """Allocate the state of one game."""
         if self.type_sizes is not None:

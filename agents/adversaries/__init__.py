@@ -22,6 +22,7 @@ ADVERSARIES = {
     "search": "search.search:Search",
     "geometric": "search.constructions:Geometric",
     "contradict": "search.constructions:Contradict",
+    "pretrained": "learning.player:Pretrained",
 }
 
 
@@ -34,6 +35,8 @@ def make_adversary(given: Any, observation: str = "features") -> Adversary:
         return _wrap(given, getattr(given, "__name__", type(given).__name__), observation)
     name = os.fspath(given)
     if given in ADVERSARIES:
+        if ADVERSARIES[name].startswith("learning."):
+            require_training()
         return pkgutil.resolve_name(f"relenv_agents.{ADVERSARIES[name]}")()
     if os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         require_training()

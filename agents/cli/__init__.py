@@ -14,6 +14,7 @@ from .output import say
 from .play import play
 from .replay import replay
 from .sweep import sweep
+from .train import train
 from .verify import verify
 
 app = typer.Typer(
@@ -24,6 +25,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 for _command in (
+    train,
     evaluate,
     attack,
     verify,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,18 +15,17 @@ File = Annotated[
 ]
 Size = Annotated[str | None, Option(metavar="NxM", help="Rows and columns.  [default: 8x8]")]
 K = Annotated[int | None, Option("--k", help="Row types.  [default: 2, or FILE's distinct rows]")]
-Noise = Annotated[int, Option(help="Entries that differ from their row's type.")]
-Learner = Annotated[
-    str, Option(metavar="NAME", help="A learner's name, or module:name for your own.")
-]
+NOISE = Option(help="Entries that differ from their row's type.")
+Noise = Annotated[int, NOISE]
+LEARNER_OPTION = Option(metavar="NAME", help="A learner's name, or module:name for your own.")
+Learner = Annotated[str, LEARNER_OPTION]
 Beta = Annotated[
     str | None,
     Option(metavar="NUMBER", help="Such as 0.25 or 1/4.  [default: 0, or 1/4 with noise]"),
 ]
 Adaptive = Annotated[bool, Option("--adaptive", help="The adversary chooses the bits too.")]
-Seed = Annotated[
-    int, Option(min=0, max=2**64 - 1, help="Decides the boards and every random choice.")
-]
+SEED = Option(min=0, max=2**64 - 1, help="Decides the boards and every random choice.")
+Seed = Annotated[int, SEED]
 Json = Annotated[bool, Option("--json", help="Print one JSON value on standard output.")]
 Ignore = Annotated[
     list[str] | None, Option(metavar="NAME", help="Drop this column of FILE. Repeatable.")
@@ -37,16 +35,6 @@ TrueValue = Annotated[
 ]
 
 LEARNER = "learn-relation"
-
-
-def parse_size(size: str) -> tuple[int, int]:
-    """Read NxM."""
-    from relenv.checks import InputError, brief, check_size
-
-    match = re.fullmatch(r"\s*(\d{1,18})\s*[xX\u00d7]\s*(\d{1,18})\s*", size)
-    if match is None:
-        raise InputError(f"the size is {brief(size)}; give rows x columns, such as 8x8")
-    return check_size(int(match[1]), int(match[2]))
 
 
 def resolve_learner(learner: str) -> Any:
@@ -68,6 +56,7 @@ def game_keywords(
 ) -> dict[str, Any]:
     """The options as keywords of the Python functions. Says what it read from FILE."""
     import relenv
+    from relenv.checks import parse_size
 
     game = {"k": k, "noise": noise, "learner": resolve_learner(learner), "beta": beta}
     if file is None:

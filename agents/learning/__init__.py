@@ -1,0 +1,1 @@
+"""The learned adversary: its network, its training and its files. Most of it needs torch."""

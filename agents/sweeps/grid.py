@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import relenv
-from relenv.checks import InputError, brief, check_beta, one_of, whole
+from relenv.checks import InputError, brief, check_beta, one_of, parse_size, whole
 from relenv.envs.observations import OBSERVATIONS
 from relenv.learners import DEFAULT, LEARNERS, make_learner
 from relenv.learners.base import refuse_beta
@@ -21,7 +21,6 @@ from relenv.storage import PathLike
 
 from ..adversaries import ADVERSARIES, make_adversary
 from ..adversaries.players import FunctionPlayer
-from ..cli.options import parse_size
 from ..evaluation import EPISODES
 from ..imports import require_training
 from ..learning.folder import runs_in

@@ -1,0 +1,170 @@
+"""What a position against Learn-Relation still offers: any mistake at all, and about how many."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from relenv.board import Board
+from relenv.envs.batch import Batch
+from relenv.envs.episode import Episode
+from relenv.jit import jit, slot
+from relenv.learners import LearnRelation
+from relenv.relation import MISSING
+from relenv.setting import Game, Setting
+
+_LEVELS = 64  # an edge of weight 2^d is at level d
+
+
+def spent(batch: Batch) -> np.ndarray:
+    """Which slots can yield no further mistake, whatever is played."""
+    if not isinstance(batch.setting.learner, LearnRelation):
+        return batch.finished()
+    result = np.zeros(batch.count, np.bool_)
+    _spent(batch.learners, batch.episodes, result)
+    return result
+
+
+def has_remaining_ceiling(setting: Setting) -> bool:
+    return setting.learner == LearnRelation(0) and setting.noise == 0  # type: ignore[arg-type]
+
+
+def remaining_ceiling(batch: Batch) -> np.ndarray:
+    """The ceiling's purchase of the cheapest mistakes, made from each slot's position.
+
+    It buys a fraction of the last one, so that every unit of weight wasted shows. It guides
+    training, and is never reported as a bound.
+    """
+    n, kinds = batch.setting.n, batch.setting.k
+    result = np.zeros(batch.count)
+    offers, levels = np.zeros((kinds, 2 * n + 1), np.int64), np.zeros((kinds, _LEVELS), np.int64)
+    _remaining(
+        batch.learners, batch.episodes, offers, levels, np.zeros((4, kinds), np.int64), result
+    )
+    return result
+
+
+@jit
+def _spent(learners: Any, episodes: Episode, result: np.ndarray) -> None:
+    for index in range(len(result)):
+        episode = slot(episodes, index)
+        result[index] = not _can_err(slot(learners, index), episode.board, episode.game)
+
+
+@jit
+def _can_err(learner: Any, board: Board, game: Game) -> bool:
+    """Weights change only on a mistake, so try each entry after all the rows that oppose it."""
+    n, m = board.sign.shape
+    for i in range(n):
+        for j in range(m):
+            zero, one = game.allows(i, j, 0), game.allows(i, j, 1)
+            if zero and one:
+                return True
+            if zero or one:
+                support = opposition = 0.0
+                for r in range(n):
+                    if game.matrix[r, j] == game.matrix[i, j]:
+                        support += learner.edge(i, r) * abs(board.sign[r, j])
+                    elif game.matrix[r, j] != MISSING:
+                        opposition += learner.edge(i, r)
+                # Where rounding leaves it open, a mistake counts as possible.
+                if learner.rounding:
+                    if opposition >= support * (1 - learner.rounding) and (zero or opposition > 0):
+                        return True
+                elif opposition >= support + one:
+                    return True
+    return False
+
+
+@jit
+def _remaining(
+    learners: Any,
+    episodes: Episode,
+    offers: np.ndarray,
+    levels: np.ndarray,
+    counts: np.ndarray,
+    result: np.ndarray,
+) -> None:
+    for index in range(len(result)):
+        episode = slot(episodes, index)
+        budget = _count_edges(slot(learners, index), episode.game.types, levels)
+        _count_offers(episode.board, episode.game, offers, counts)
+        result[index] = _buy(budget, offers, levels, counts[0], counts[1])
+
+
+@jit
+def _count_edges(learner: Any, types: np.ndarray, levels: np.ndarray) -> int:
+    """Count each type's inner edges by level. Returns the weight left between types."""
+    levels[:] = 0
+    budget = 0
+    for i in range(len(types)):
+        for r in range(i):
+            if types[i] == types[r]:
+                levels[types[i], int(np.log2(learner.edge(i, r)) + 0.5)] += 1
+            else:
+                budget += learner.edge(i, r)
+    return budget
+
+
+@jit
+def _count_offers(board: Board, game: Game, offers: np.ndarray, counts: np.ndarray) -> None:
+    """Count each type's possible mistakes by 2 * force + bit."""
+    n, m = board.sign.shape
+    shown, hidden, bits = counts[0], counts[1], counts[2]
+    offers[:] = 0
+    for j in range(m):
+        counts[:] = 0
+        any_zero = any_one = False
+        for i in range(n):
+            kind, zero, one = game.types[i], game.allows(i, j, 0), game.allows(i, j, 1)
+            shown[kind] += board.sign[i, j] != 0
+            hidden[kind] += zero | one
+            bits[kind] |= one & (not zero)
+            any_zero |= zero | (board.sign[i, j] < 0)
+            any_one |= one | (board.sign[i, j] > 0)
+        if any_zero and any_one:
+            for kind in range(len(offers)):
+                for force in range(shown[kind], shown[kind] + hidden[kind]):
+                    offers[kind, 2 * force + bits[kind]] += 1
+        elif any_zero and board.depth[j] == 0:
+            offers[0, 0] += 1
+
+
+@jit
+def _buy(
+    budget: int, offers: np.ndarray, levels: np.ndarray, places: np.ndarray, prices: np.ndarray
+) -> float:
+    """Take the cheapest offer of any type, again and again. Uses up `offers` and `levels`."""
+    places[:] = 0
+    for kind in range(len(offers)):
+        prices[kind] = _next_price(offers[kind], levels[kind], places[kind:])
+    bought = 0
+    while True:
+        kind = 0
+        for other in range(len(prices)):
+            kind = other if prices[other] < prices[kind] else kind
+        if prices[kind] > budget:
+            return bought + budget / prices[kind]
+        budget -= prices[kind]
+        bought += 1
+        prices[kind] = _next_price(offers[kind], levels[kind], places[kind:])
+
+
+@jit
+def _next_price(offers: np.ndarray, levels: np.ndarray, place: np.ndarray) -> int:
+    """Take a type's next offer, doubling its lightest edges, and return what that costs."""
+    while offers[place[0]] == 0:
+        if place[0] == len(offers) - 1:
+            return 2**60
+        place[0] += 1
+    offers[place[0]] -= 1
+    doublings, price, level = place[0] >> 1, place[0] & 1, 0
+    while doublings and level < _LEVELS // 2:
+        taken = min(doublings, levels[level])
+        levels[level] -= taken
+        levels[level + 1] += taken
+        price += taken << level
+        doublings -= taken
+        level += 1
+    return price

@@ -1,0 +1,72 @@
+"""The network as a policy of sb3-contrib's MaskablePPO."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor
+
+from .network import Network, Shape, action_logits
+
+
+class EntryPolicy(MaskableActorCriticPolicy):
+    """Pass it to `MaskablePPO` with `policy_kwargs={"n": n, "m": m}`.
+
+    Policies for several sizes may share one `network`.
+    """
+
+    def __init__(
+        self,
+        observation_space: spaces.Space,
+        action_space: spaces.Discrete,
+        lr_schedule: Schedule,
+        n: int,
+        m: int,
+        observation: str = "features",
+        network: Network | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(observation_space, action_space, lr_schedule, **kwargs)
+        self.game = observation, n, m, bool(action_space.n == 2 * n * m)
+        self.network = Network(Shape()) if network is None else network
+        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5)
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        """The stock layers would grow with the board, and none is used."""
+
+    def _judge(self, obs: Any, action_masks: Any) -> tuple[MaskableDistribution, Tensor]:
+        logits, values = action_logits(self.network, obs, *self.game)
+        distribution = self.action_dist.proba_distribution(logits)
+        if action_masks is not None:
+            distribution.apply_masking(action_masks)
+        return distribution, values
+
+    def forward(
+        self, obs: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        distribution, values = self._judge(obs, action_masks)
+        actions = distribution.get_actions(deterministic=deterministic)
+        return actions, values, distribution.log_prob(actions)
+
+    def evaluate_actions(
+        self, obs: Any, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
+        distribution, values = self._judge(obs, action_masks)
+        return values, distribution.log_prob(actions), distribution.entropy()
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        return self._judge(obs, action_masks)[0]
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return action_logits(self.network, obs, *self.game)[1]
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        observation, n, m, _ = self.game
+        spaces = {"observation_space": self.observation_space, "action_space": self.action_space}
+        game = {"n": n, "m": m, "observation": observation, "network": self.network}
+        return {**spaces, "lr_schedule": self._dummy_schedule, **game}

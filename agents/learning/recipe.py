@@ -1,0 +1,136 @@
+"""The settings of a training run, from keywords or a TOML file."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from relenv.checks import InputError, brief, one_of, parse_size, whole
+from relenv.envs.observations import OBSERVATIONS
+from relenv.storage import PathLike
+
+from ..adversaries.base import check_seconds
+
+SECONDS = 45
+GAME_KEYS = "n", "m", "k", "noise", "matrix", "learner", "beta", "adaptive", "type_sizes"
+_WHOLE = {
+    "seed": (0, 2**64 - 1),
+    "envs": (1, 4096),
+    "rollout": (2, 2**16),
+    "minibatch": (2, 2**16),
+    "epochs": (1, 100),
+    "width": (1, 512),
+    "depth": (0, 16),
+    "threads": (1, 256),
+}
+_REAL = {"learning_rate": 1, "gae_lambda": 1, "entropy": 1, "value_weight": 100}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything but the game. docs/training.md explains each setting."""
+
+    steps: int | None = None
+    seconds: float | None = None
+    seed: int = 0
+    observation: str = "features"
+    mix: tuple[str, ...] = ()
+    shaping: bool = True
+    stop_early: bool = True
+    envs: int = 32
+    rollout: int = 64
+    minibatch: int = 128
+    epochs: int = 1
+    learning_rate: float = 0.002
+    gae_lambda: float = 0.95
+    entropy: float = 0.003
+    value_weight: float = 2.0
+    width: int = 32
+    depth: int = 2
+    messages: bool = True
+    half_precision: bool = False
+    device: str = "auto"
+    threads: int = 1
+
+    def __post_init__(self) -> None:
+        check_seconds(self.seconds)
+        if self.steps is not None:
+            whole("steps", self.steps, 0, 2**62)
+        one_of("observation", self.observation, OBSERVATIONS)
+        if not isinstance(self.device, str) or not re.fullmatch(
+            r"auto|cpu|mps|cuda(:\d+)?", self.device
+        ):
+            raise InputError(f"device is {brief(self.device)}; choose from auto, cpu, cuda, mps")
+        for name, (least, most) in _WHOLE.items():
+            object.__setattr__(self, name, whole(name, getattr(self, name), least, most))
+        for name, most in _REAL.items():
+            value = getattr(self, name)
+            if not isinstance(value, numbers.Real) or not 0 <= float(value) <= most:
+                raise InputError(f"{name} is {brief(value)}; give a number from 0 to {most}")
+        for name in "shaping", "stop_early", "messages", "half_precision":
+            if not isinstance(getattr(self, name), bool):
+                raise InputError(f"{name} is {brief(getattr(self, name))}; give true or false")
+        if not isinstance(self.mix, list | tuple):
+            raise InputError(f'mix is {brief(self.mix)}; give a list such as ["16x16-k4"]')
+        object.__setattr__(self, "mix", tuple(self.mix))
+
+    def share_spent(self, steps: int, seconds: float) -> float:
+        """How much of the budget is used; the nearer of the two limits counts."""
+        limits = (steps, self.steps), (seconds, self.seconds)
+        return max(
+            used / limit if limit else math.inf for used, limit in limits if limit is not None
+        )
+
+
+_OWN_KEYS = [each.name for each in fields(Recipe)]
+
+
+def check_keys(settings: dict[str, Any]) -> dict[str, Any]:
+    for key in settings:
+        one_of("a training setting", key, ["size", *GAME_KEYS, *_OWN_KEYS])
+    return settings
+
+
+def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Recipe]:
+    """Part the keywords of the game from those of the recipe."""
+    settings = check_keys(dict(settings))
+    chosen = {key: settings[key] for key in _OWN_KEYS if key in settings}
+    if chosen.get("steps") is None and chosen.get("seconds") is None:
+        chosen["seconds"] = SECONDS
+    return {key: settings[key] for key in GAME_KEYS if key in settings}, Recipe(**chosen)
+
+
+def merge_settings(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win. None changes nothing, and a new board or budget replaces the old whole."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        given = {key: value for key, value in layer.items() if value is not None}
+        if "size" in given:
+            given["n"], given["m"] = parse_size(given.pop("size"))
+        for group in {"steps", "seconds"}, {"n", "m", "matrix", "type_sizes"}:
+            if group & given.keys():
+                merged = {key: value for key, value in merged.items() if key not in group}
+        merged |= given
+    return merged
+
+
+def read_settings(path: PathLike) -> dict[str, Any]:
+    try:
+        return tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"cannot read the settings in {path}: {error}") from None
+
+
+def parse_boards(name: Any) -> dict[str, int]:
+    """Read an element of `mix`."""
+    match = re.fullmatch(r"(\d+x\d+)-k(\d{1,9})(?:-noise(\d{1,9}))?", str(name))
+    if match is None:
+        raise InputError(f"mix has {brief(name)}; write boards as 16x16-k4 or 16x16-k4-noise8")
+    n, m = parse_size(match[1])
+    return {"n": n, "m": m, "k": int(match[2]), "noise": int(match[3] or 0)}

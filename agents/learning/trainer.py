@@ -1,0 +1,155 @@
+"""PPO on one network, over one or more sizes in turn, with checkpoints."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from torch.utils.tensorboard import SummaryWriter
+
+from relenv.setting import Setting
+
+from .folder import CHECKPOINT, WEIGHTS
+from .network import Network
+from .policy import EntryPolicy
+from .practice import PracticeEnv
+from .recipe import Recipe
+from .weights import fill, load_tensors, save_tensors
+
+_ROLLOUT_BYTES = 2**28
+_MINIBATCH_CELLS = 2**17  # the activations of one minibatch then take under 1 GB
+_CHECKPOINT_SECONDS = 5
+_CURVE_POINTS = 1000
+
+
+class Trainer:
+    """`steps`, `seconds` and `curve` count all of a run, across resumptions."""
+
+    def __init__(
+        self, folder: Path, network: Network, settings: Sequence[Setting], recipe: Recipe
+    ) -> None:
+        self.folder, self.network, self.settings, self.recipe = folder, network, settings, recipe
+        self.optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, foreach=True)
+        self.steps, self.seconds, self.rounds = 0, 0.0, 0
+        self.curve: list[tuple[int, float]] = []  # the mean mistakes on the first setting
+
+    def restore(self) -> None:
+        path = self.folder / CHECKPOINT
+        tensors, facts = load_tensors(path)
+        state = self.optimizer.state_dict()
+        for key in [key for key in tensors if key.startswith("adam.")]:
+            _, index, name = key.split(".")
+            state["state"].setdefault(int(index), {})[name] = tensors.pop(key)
+        fill(self.network, tensors, path)
+        self.optimizer.load_state_dict(state)
+        self.steps, self.seconds, self.rounds = facts["steps"], facts["seconds"], facts["rounds"]
+        self.curve = [tuple(point) for point in facts["curve"]]
+
+    def save(self) -> None:
+        weights = self.network.state_dict()
+        moments = {
+            f"adam.{index}.{name}": tensor
+            for index, state in self.optimizer.state_dict()["state"].items()
+            for name, tensor in state.items()
+        }
+        if len(self.curve) > _CURVE_POINTS:
+            self.curve = self.curve[::2]
+        facts = {key: getattr(self, key) for key in ("steps", "seconds", "rounds", "curve")}
+        save_tensors(self.folder / CHECKPOINT, weights | moments, **facts)
+        save_tensors(self.folder / WEIGHTS, weights, steps=self.steps)
+
+    def run(self, progress: Callable[[str, float], None]) -> None:
+        """Train until the budget is spent. What was learned is saved, however this ends."""
+        self.network.half_precision = self.recipe.half_precision
+        try:
+            models = [self._model(index) for index in range(len(self.settings))]
+            with SummaryWriter(str(self.folder / "tensorboard")) as board:
+                self._alternate(models, board, progress)
+        finally:
+            self.network.half_precision = False
+            self.save()
+
+    def _alternate(
+        self, models: list[MaskablePPO], board: Any, progress: Callable[[str, float], None]
+    ) -> None:
+        began, saved = time.monotonic() - self.seconds, self.seconds
+
+        def in_time(*_: Any) -> bool:
+            self.seconds = time.monotonic() - began
+            return self._spent() < 1
+
+        while in_time():
+            index = self.rounds % len(models)
+            model, scores = models[index], models[index].get_env().scores  # type: ignore[union-attr]
+            before = model.num_timesteps
+            model.learn(1, in_time, log_interval=None, reset_num_timesteps=False)
+            self.steps += model.num_timesteps - before
+            self.rounds += 1
+            for name, value in model.logger.name_to_value.items():
+                board.add_scalar(f"{name}/{self.settings[index]}", value, self.steps)
+            if scores:
+                mean = float(np.mean(scores))
+                board.add_scalar(f"mistakes/{self.settings[index]}", mean, self.steps)
+                self.curve += [(self.steps, mean)] * (index == 0)
+                scores.clear()
+            recent = [mean for _, mean in self.curve[-5:]]
+            status = f", {np.mean(recent):.1f} mistakes a game" if recent else ""
+            progress(f"{self.steps:,} steps{status}", min(1, self._spent()))
+            if self.seconds > saved + _CHECKPOINT_SECONDS:
+                saved = self.seconds
+                self.save()
+
+    def _spent(self) -> float:
+        return self.recipe.share_spent(self.steps, self.seconds)
+
+    def _model(self, index: int) -> MaskablePPO:
+        setting, recipe = self.settings[index], self.recipe
+        envs, rollout, minibatch = rollout_shape(setting, recipe)
+        id, keywords = setting.environment()
+        native: Any = gymnasium.make_vec(id, envs, observation=recipe.observation, **keywords)
+        env = PracticeEnv(native, recipe.shaping, recipe.stop_early)
+        env.reset()
+        env.step(np.zeros(envs, np.int64))  # compile before the clock starts
+        # A resumed run must not see its first boards again.
+        seed = np.random.SeedSequence([recipe.seed, index, self.rounds]).generate_state(1)
+        game = {"n": setting.n, "m": setting.m, "observation": recipe.observation}
+        model = MaskablePPO(
+            EntryPolicy,
+            env,
+            # Steady for the first half of the budget, then down to nothing.
+            learning_rate=lambda _: (
+                recipe.learning_rate * float(np.clip(2.02 - 2 * self._spent(), 0, 1))
+            ),
+            n_steps=rollout,
+            batch_size=minibatch,
+            n_epochs=recipe.epochs,
+            gamma=1,
+            gae_lambda=recipe.gae_lambda,
+            ent_coef=recipe.entropy,
+            vf_coef=recipe.value_weight,
+            policy_kwargs={**game, "network": self.network},
+            seed=int(seed[0]),
+            device=next(self.network.parameters()).device,
+        )
+        model.policy.optimizer = self.optimizer
+        model.set_logger(Logger(None, []))
+        return model
+
+
+def rollout_shape(setting: Setting, recipe: Recipe) -> tuple[int, int, int]:
+    """The recipe's environments, rollout and minibatch, cut down to fit memory and the budget."""
+    n, m = setting.n, setting.m
+    samples = min(_ROLLOUT_BYTES // (40 * n * m + 8 * n * n), recipe.steps or 2**62)
+    envs = min(recipe.envs, max(1, samples // recipe.rollout))
+    rollout = max(2, min(recipe.rollout, samples // envs))
+    most = min(recipe.minibatch, max(2, _MINIBATCH_CELLS // (n * max(m, n // 8))))
+    # Equal minibatches: a last one of a single sample would have no spread to normalise by.
+    divisors = [size for size in range(2, most + 1) if envs * rollout % size == 0]
+    return envs, rollout, max(divisors, default=envs * rollout)
