@@ -86,7 +86,9 @@ def _compute(cell: Cell, scratch: Path) -> Done:
             from .. import train
 
             adversary = scratch / "policy"
-            train(out=adversary, steps=given["steps"], seed=given["seed"], threads=1, **game)
+            recipe = {"steps": given["steps"], "seed": given["seed"], "threads": 1, "device": "cpu"}
+            if train(out=adversary, episodes=1, **recipe, **game).interrupted:
+                raise KeyboardInterrupt
         evaluation = evaluate(
             {given["adversary"]: adversary},
             episodes=given["episodes"],

@@ -43,7 +43,7 @@ AXES: dict[str, list[Any]] = {
 }
 SHARED: dict[str, Any] = {
     "episodes": EPISODES,
-    "iterations": 100_000,
+    "iterations": None,  # each search has its own default
     "steps": 100_000,
     "observation": "features",
     "ignore": [],
@@ -105,9 +105,10 @@ def read_grid(grid: PathLike | Mapping[str, Any]) -> Grid:
 
 def _expand(given: Mapping[str, Any], home: Path) -> Grid:
     axes, shared = _axes(given), SHARED | {key: given[key] for key in SHARED if key in given}
-    whole("episodes", shared["episodes"], 1, MAX_EPISODES)
-    whole("iterations", shared["iterations"], 0, 2**62)
-    whole("steps", shared["steps"], 1, 2**62)
+    shared["episodes"] = whole("episodes", shared["episodes"], 1, MAX_EPISODES)
+    if shared["iterations"] is not None:
+        shared["iterations"] = whole("iterations", shared["iterations"], 0, 2**62)
+    shared["steps"] = whole("steps", shared["steps"], 1, 10**12)
     one_of("observation", shared["observation"], OBSERVATIONS)
     seeds = [whole("a seed", seed, 0, 2**64 - 1) for seed in axes["seeds"]]
     games = _games(axes, list(_boards(axes, shared, home)), home)
@@ -115,7 +116,7 @@ def _expand(given: Mapping[str, Any], home: Path) -> Grid:
 
     cells, impossible = {}, {}
     for game, (adversary, budget), seed in product(games, adversaries, seeds):
-        own = {"adversary": adversary.name, "seed": seed, "episodes": int(shared["episodes"])}
+        own = {"adversary": adversary.name, "seed": seed, "episodes": shared["episodes"]}
         cell = Cell(game.parameters | own | budget, game.board, game.learner, adversary)
         cells[cell.name] = cell  # 0.25 and "1/4" are one value
         if game.fault:
@@ -225,7 +226,7 @@ def _adversary(given: Any, shared: dict[str, Any], home: Path) -> tuple[Parcel, 
     given = os.fspath(given) if isinstance(given, os.PathLike) else given
     if given == TRAIN:
         require_training()
-        return Parcel(TRAIN, TRAIN), uses | {"steps": int(shared["steps"])}
+        return Parcel(TRAIN, TRAIN), uses | {"steps": shared["steps"]}
     if isinstance(given, str) and given in ADVERSARIES:
         parcel = Parcel(given, given)
     elif isinstance(given, str) and os.path.isdir(home / given):  # noqa: PTH112 - long names
@@ -241,7 +242,7 @@ def _adversary(given: Any, shared: dict[str, Any], home: Path) -> tuple[Parcel, 
         runs = runs_in(adversary) if parcel.files else []
         made = [make_adversary(run) for run in runs or [adversary]][0]  # noqa: RUF015 - checks all
     if made.searches:
-        uses["iterations"] = int(shared["iterations"])
+        uses["iterations"] = shared["iterations"]
     if isinstance(made, FunctionPlayer):
         uses["observation"] = shared["observation"]
     return parcel, uses

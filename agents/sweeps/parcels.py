@@ -24,10 +24,8 @@ from relenv.relation import Relation
 from relenv.storage import write_atomic
 
 from ..imports import import_named
-from ..learning.folder import runs_in
+from ..learning.folder import MANIFEST, WEIGHTS, runs_in
 from .sources import Sources, gather, importing
-
-POLICY_SUFFIXES = ".json", ".safetensors"  # logs and checkpoints do not change how a policy plays
 
 
 @dataclass(frozen=True)
@@ -98,12 +96,10 @@ def pack_object(given: Any, home: Path) -> Parcel:
 
 
 def policy_files(folder: Path) -> dict[str, bytes]:
-    """The files of a policy, or of each training run in a folder, by relative path."""
-    paths = (path for run in runs_in(folder) or [folder] for path in sorted(run.glob("*")))
+    """What a policy needs to play, or each training run in a folder does, by relative path."""
+    paths = (run / name for run in runs_in(folder) or [folder] for name in (MANIFEST, WEIGHTS))
     return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in paths
-        if path.suffix in POLICY_SUFFIXES and path.is_file()
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()
     }
 
 

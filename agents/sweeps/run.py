@@ -63,6 +63,8 @@ def sweep(
     results = {cell.name: found for cell in grid.cells if (found := folder.load(cell))}
     reused, failed = len(results), dict(grid.impossible)
     missing = [cell for cell in grid.cells if cell.name not in results and cell.name not in failed]
+    # The largest go first, so that no worker is left with one at the end while the others idle.
+    missing.sort(key=lambda cell: -cell.parameters["n"] * cell.parameters["m"])
 
     def tell() -> None:
         if progress is not None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import site
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -40,7 +39,7 @@ def gather(modules: Iterable[str], home: Path) -> tuple[Sources, dict[str, bytes
     while waiting := waiting - seen:
         seen.add(top := waiting.pop())
         for path in _locations(top, places):
-            installed = _is_installed(path)
+            installed = any(path.parent.glob("*.dist-info"))
             for name, source in _read(top, path) if top in named or not installed else ():
                 contents[name] = source.code
                 if not installed and source.path.endswith(".py"):
@@ -86,12 +85,7 @@ def _locations(top: str, places: list[str]) -> list[Path]:
     if not spec:
         return []
     found = spec.submodule_search_locations or [spec.origin] * spec.has_location
-    return [Path(each).resolve() for each in found if each]
-
-
-def _is_installed(path: Path) -> bool:
-    folders = *site.getsitepackages(), site.getusersitepackages()
-    return any(path.is_relative_to(Path(folder).resolve()) for folder in folders)
+    return [Path(each).absolute() for each in found if each]
 
 
 def _read(top: str, path: Path) -> Iterator[tuple[str, Source]]:

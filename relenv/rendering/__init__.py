@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from inspect import signature
 from typing import Any
 
 from ..checks import one_of
@@ -21,8 +22,10 @@ def set_render_mode(env: Any, mode: str | None) -> None:
     """Check the mode. In `human` mode, and at no cost to the others, every move shows itself."""
     env.render_mode = None if mode is None else one_of("render_mode", mode, MODES)
     if mode == "human":
-        env.reset = partial(_then_render, env, type(env).reset)
-        env.step = partial(_then_render, env, type(env).step)
+        for name in "reset", "step":
+            shown: Any = partial(_then_render, env, getattr(type(env), name))
+            shown.__signature__ = signature(getattr(env, name))  # Gymnasium's checker reads it
+            setattr(env, name, shown)
 
 
 def _then_render(env: Any, method: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:

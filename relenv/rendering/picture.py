@@ -32,12 +32,12 @@ def picture(scene: Scene) -> NDArray[np.uint8]:
 
 
 def save_gif(scenes: Iterable[Scene], path: PathLike, fps: float) -> None:
-    """Write a looping animation that rests on its last frame."""
-    images = [
-        _Frame(scene).draw().quantize(palette=_palette(), dither=Image.Dither.NONE)
-        for scene in scenes
-    ]
-    durations = [1000 / fps] * (len(images) - 1) + [3000]
+    """Write a looping animation that hurries once no mistake is left to come, then rests."""
+    scenes = list(scenes)
+    images = [_paletted(_Frame(scene).draw()) for scene in scenes]
+    final = scenes[-1].mistakes
+    durations = [1000 / fps if each.mistakes < final else min(80, 1000 / fps) for each in scenes]
+    durations[-1] = 3000
     gif = io.BytesIO()
     images[0].save(gif, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)
     write_atomic(path, gif.getvalue())
@@ -224,13 +224,22 @@ def _blend(start: str, end: str, shares: np.ndarray) -> np.ndarray:
     return (first + shares[..., None] * (last - first)).round().astype(np.uint8)
 
 
+def _paletted(image: Image.Image) -> Image.Image:
+    """Each pixel as its nearest colour. Pillow's own search is coarse, and turns white grey."""
+    palette = _palette()
+    packed, places = np.unique(np.asarray(image.convert("RGBX")).view("u4"), return_inverse=True)
+    colours = packed.view(np.uint8).reshape(-1, 1, 4)[..., :3].astype(int)
+    nearest = np.square(colours - palette).sum(axis=2).argmin(axis=1).astype(np.uint8)
+    paletted = Image.frombytes("P", image.size, nearest[places].tobytes())
+    paletted.putpalette(palette.tobytes())
+    return paletted
+
+
 @cache
-def _palette() -> Image.Image:
+def _palette() -> np.ndarray:
     """One palette for every frame, so that a GIF stores only what changes."""
     pairs = [(PAPER, colour) for colour in (INK, FAINT, ZERO, ONE, MISTAKE, GREY)]
     pairs += [(MISTAKE, INK), (MISTAKE, ONE), (MISTAKE, ZERO), (ZERO, INK), (PAPER, HEAVY_WEIGHT)]
     ramps = [_blend(*pair, np.linspace(0, 1, 8)) for pair in pairs]
     ramps.append(_blend(LIGHT_WEIGHT, HEAVY_WEIGHT, np.linspace(0, 1, 40)))
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(np.concatenate(ramps).tobytes())
-    return palette
+    return np.concatenate(ramps)

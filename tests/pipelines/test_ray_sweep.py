@@ -1,0 +1,123 @@
+"""Sweeps on a real cluster of two nodes, which addresses nothing but 127.0.0.1."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from tempfile import TemporaryDirectory
+
+import pytest
+import relenv_agents
+from relenv_agents.sweeps import read_grid
+from sweep_tools import HELD, results, wait_for
+
+pytestmark = pytest.mark.pipeline
+
+GRID = """
+sizes = ["3x3", "5x4"]
+files = ["matrix.txt"]
+adversaries = ["greedy", "own:play"]
+seeds = [0, 1]
+episodes = 3
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    assert "ray" not in sys.modules, "Ray reads these settings as it is imported"
+    home = tmp_path_factory.mktemp("home")
+    # Without this file the head asks cloud metadata addresses where it is, statistics or not.
+    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    # Ray's sockets need a short path.
+    with pytest.MonkeyPatch.context() as patch, TemporaryDirectory() as scratch:
+        patch.setenv("HOME", str(home))
+        patch.setenv("RAY_TMPDIR", scratch)
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_USAGE_STATS_REPORT_URL", "")  # or it reports that they are off
+        # Use the loopback address, and not the one that a route to a public DNS server has.
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        from ray.cluster_utils import Cluster
+
+        cluster = Cluster()
+        try:
+            for _ in range(2):  # a TPU that was detected would be looked up at a metadata address
+                cluster.add_node(
+                    num_cpus=1,
+                    resources={"TPU": 0},
+                    node_ip_address="127.0.0.1",
+                    include_dashboard=False,
+                )
+            yield cluster
+        finally:
+            cluster.shutdown()
+
+
+@pytest.fixture
+def inputs(tmp_path):
+    """A grid with a matrix and modules beside it, and its sweep on this machine in `local`."""
+    inputs = tmp_path / "inputs"
+    inputs.mkdir()
+    (inputs / "grid.toml").write_text(GRID)
+    (inputs / "matrix.txt").write_text("0110\n1?01\n0111\n")
+    (inputs / "own.py").write_text("from held import play\n")
+    (inputs / "held.py").write_text(HELD.format(hold=str(tmp_path / "hold")))
+    assert relenv_agents.sweep(inputs / "grid.toml", tmp_path / "local", workers=1).ran == 12
+    return inputs
+
+
+def command(*args):
+    line = [sys.executable, "-m", "relenv_agents", "sweep", *map(str, args)]
+    return subprocess.run(line, capture_output=True, text=True, timeout=600)
+
+
+def test_the_command_gives_the_results_of_this_machine(cluster, inputs, tmp_path):
+    done = command(inputs / "grid.toml", "--out", tmp_path / "ray", "--ray", cluster.address)
+    assert done.returncode == 0, done.stderr
+    assert results(tmp_path / "ray") == results(tmp_path / "local")
+
+
+def test_search_and_training_give_the_results_of_this_machine(cluster, tmp_path):
+    grid = {"sizes": "9x7", "adversaries": ["search", "train"], "episodes": 4}
+    grid |= {"iterations": 2000, "steps": 512}
+    assert relenv_agents.sweep(grid, tmp_path / "ray", ray=cluster.address).ran == 2
+    assert relenv_agents.sweep(grid, tmp_path / "local", workers=1).ran == 2
+    assert results(tmp_path / "ray") == results(tmp_path / "local")
+
+
+def test_an_address_without_a_cluster_is_refused(cluster, inputs, tmp_path):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = "{}:{}".format(*silent.getsockname())
+        done = command(inputs / "grid.toml", "--out", tmp_path / "ray", "--ray", address)
+    assert (done.returncode, "no Ray cluster answers" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("lost", ["worker", "node"])
+def test_a_loss_changes_nothing_and_workers_need_no_files(cluster, inputs, tmp_path, lost):
+    import ray
+
+    grid, hold = read_grid(inputs / "grid.toml"), tmp_path / "hold"
+    shutil.rmtree(inputs)
+    hold.touch()
+
+    def disturb():
+        try:
+            worker = int(wait_for(hold.read_text))
+            if lost == "worker":
+                os.kill(worker, signal.SIGKILL)
+            else:  # once both nodes hold a cell
+                wait_for(lambda: hold.read_text() not in ("", str(worker)))
+                cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
+        finally:
+            hold.unlink()
+
+    with ray.init(cluster.address), ThreadPoolExecutor() as pool:
+        assert sum(node["Alive"] for node in ray.nodes()) == 2
+        disturbed = pool.submit(disturb)
+        found = relenv_agents.sweep(grid, tmp_path / "ray", ray=cluster.address)
+        disturbed.result()
+    assert (found.ran, found.failed) == (12, {})
+    assert results(tmp_path / "ray") == results(tmp_path / "local")
