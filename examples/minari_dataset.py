@@ -5,7 +5,7 @@ import os
 
 import gymnasium
 import minari
-from relenv_agents import evaluate
+from relenv_agents import attack
 
 import relenv
 
@@ -23,7 +23,7 @@ forced = 0
 for seed in range(episodes):
     collector.reset(seed=seed)
     board = env.unwrapped.witness().relation
-    witness = evaluate("search", matrix=board, episodes=1, iterations=5000)["search"].best
+    witness = attack(board, iterations=20_000).witness
     forced += witness.mistakes
     for i, j in witness.order:
         collector.step(int(i * board.shape[1] + j))

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from relenv_agents import evaluate
+from relenv_agents import attack, evaluate
 
 import relenv
 
@@ -15,11 +15,10 @@ args = parser.parse_args()
 relation = relenv.read_relation(args.file)
 print("{} rows, {} columns, {} entries missing".format(*relation.shape, relation.missing))
 
-evaluation = evaluate(["random", "greedy", "search"], matrix=relation, episodes=5, iterations=5000)
-for result in evaluation.results:
+for result in evaluate(["random", "greedy"], matrix=relation).results:
     print(f"{result.adversary}: {result.mean:.2f} mistakes, {result.illegal} illegal actions")
 
-best = max((result.best for result in evaluation.results), key=lambda witness: witness.mistakes)
-best.save(args.out)
-print(f"best found: {best.mistakes}; proven ceiling: {relenv.mistake_bounds(relation).upper}")
+found = attack(relation, seconds=1)
+found.witness.save(args.out)
+print(found)
 print(f"check it with: relenv verify {args.out}")

@@ -71,7 +71,9 @@ with tempfile.TemporaryDirectory() as home:
     # Even with statistics off, Ray asks cloud metadata addresses unless it finds this file at home.
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
     os.environ.update(PYTHONUSERBASE=site.getuserbase(), HOME=home)
-    with ray.init("local", num_cpus=args.runners + 1, include_dashboard=False):
+    # It would look a TPU up at such an address too.
+    resources = {"num_cpus": args.runners + 1, "resources": {"TPU": 0}}
+    with ray.init("local", include_dashboard=False, **resources):
         register_env("reveal", make_envs)
         algorithm = config.build_algo()
         for _ in range(max(1, args.steps // ROLLOUT)):

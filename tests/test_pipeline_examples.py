@@ -45,6 +45,6 @@ def test_own_file_leaves_a_sound_witness(tmp_path):
     output = run_example(tmp_path, "own_file")
     witness = Witness.load(tmp_path / "witness.json")
     assert "8 rows, 6 columns, 2 entries missing" in output
-    assert f"best found: {witness.mistakes};" in output
+    assert f"search forced {witness.mistakes} mistakes" in output
     assert not witness.faults()
-    assert witness.mistakes >= scores(output)["search"] > scores(output)["random"]
+    assert witness.mistakes >= scores(output)["greedy"] > scores(output)["random"]

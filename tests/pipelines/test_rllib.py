@@ -48,4 +48,4 @@ def test_the_documented_lines_sample_legally_from_sync_and_native_classes(tmp_pa
 
 
 def test_the_example_learns_with_a_worker_process(tmp_path):
-    assert_learned(run_example(tmp_path, "rllib_ppo", "--steps", 16384, "--runners", 1))
+    assert_learned(run_example(tmp_path, "rllib_ppo", "--steps", 12288, "--runners", 1))
