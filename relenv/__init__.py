@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .auditing import Audit, audit
     from .bounds import mistake_bounds
     from .envs.wrappers import mask_in_observation
+    from .learners.check import check_learner
     from .learners.randomised import expected_mistakes
     from .learners.wmg import WMG
     from .noise import advise_beta, find_partition, partition_noise
@@ -37,6 +38,7 @@ _MODULE_OF = {
     "mistake_bounds": "bounds",
     "Witness": "witness",
     "read_relation": "readers",
+    "check_learner": "learners.check",
     "replay": "witness",
 }
 
@@ -51,6 +53,7 @@ __all__ = [
     "allergist",
     "as_relation",
     "audit",
+    "check_learner",
     "expected_mistakes",
     "find_partition",
     "mask_in_observation",

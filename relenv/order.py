@@ -12,7 +12,7 @@ from .board import Board, empty_board, trial
 from .checks import InputError, brief
 from .jit import jit
 from .learners import Learner, State
-from .relation import MISSING, Matrix
+from .relation import MISSING, Matrix, as_array
 
 Order = NDArray[np.int32]  # (trials, 2): a row and a column
 
@@ -20,10 +20,7 @@ Order = NDArray[np.int32]  # (trials, 2): a row and a column
 def as_order(order: Any, matrix: Matrix) -> Order:
     """Check (row, column) pairs, or indices `i * m + j`: each a different entry of the matrix."""
     n, m = matrix.shape
-    try:
-        steps = np.asarray(list(order) if isinstance(order, Iterator) else order)
-    except ValueError:
-        steps = np.asarray(None)
+    steps = as_array(list(order) if isinstance(order, Iterator) else order)
     if steps.shape in ((0,), (0, 2)):
         return np.zeros((0, 2), np.int32)
     if steps.dtype.kind not in "iu" or steps.ndim == 0 or steps.shape[1:] not in ((), (2,)):

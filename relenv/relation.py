@@ -67,9 +67,17 @@ def row_types(matrix: Matrix) -> Types:
     return np.array([labels.setdefault(row.tobytes(), len(labels)) for row in rows], np.int32)
 
 
+def as_array(values: Any) -> np.ndarray:
+    """An array of the values; ragged ones give an array of no shape, which every check refuses."""
+    try:
+        return np.asarray(values)
+    except ValueError:
+        return np.asarray(None)
+
+
 def as_types(types: Any, n: int) -> Types:
     """Check a partition given as one label per row, and number its clusters from 0."""
-    labels = np.asarray(types)
+    labels = as_array(types)
     if labels.shape != (n,) or labels.dtype.kind not in "biuU":
         raise InputError(f"types is {brief(types)}; give one whole number for each of {n} rows")
     return np.unique(labels, return_inverse=True)[1].astype(np.int32)

@@ -9,57 +9,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from interop import LastInColumn
 from relenv_agents.adversaries import Budget, make_adversary
+from twins import cons_majority, last_bit, learn_relation
 
 import relenv
 from relenv.learners import LEARNERS, make_learner
 from relenv.order import mistaken, predictions
 from relenv.setting import Setting
-
-
-class LastBit:
-    """A user's learner: repeat the bit last seen in the column."""
-
-    def reset(self, n, m):
-        self.last = [1] * m
-
-    def predict(self, i, j):
-        return self.last[j]
-
-    def update(self, i, j, bit):
-        self.last[j] = bit
-
-
-def last_bit(matrix, order):
-    return [
-        next((matrix[r][c] for r, c in reversed(order[:step]) if c == j), 1)
-        for step, (_, j) in enumerate(order)
-    ]
-
-
-def learn_relation(matrix, order, beta, every_trial=False):
-    gamma = 2 * beta / (1 + beta) if beta else 0
-    weight = np.ones((len(matrix),) * 2, object)
-    voters, guesses = {j: [] for _, j in order}, []
-    for i, j in order:
-        rows, bit = voters[j], matrix[i][j]
-        says = np.array([matrix[r][j] for r in rows], int)
-        guesses.append(int(weight[i, rows][says == 1].sum() >= weight[i, rows][says == 0].sum()))
-        if every_trial or guesses[-1] != bit:
-            factors = np.array([gamma, 2 - gamma], object)[(says == bit).astype(int)]
-            weight[i, rows] = weight[rows, i] = weight[i, rows] * factors
-        rows.append(i)
-    return guesses
-
-
-def cons_majority(matrix, order):
-    shown, guesses = [{} for _ in matrix], []
-    for i, j in order:
-        alike = [row for row in shown if all(row.get(c, b) == b for c, b in shown[i].items())]
-        says = [row[j] for row in alike if j in row]
-        guesses.append(int(2 * sum(says) >= len(says)))
-        shown[i][j] = matrix[i][j]
-    return guesses
 
 
 def doubling(learner, matrix, order):
@@ -94,7 +51,7 @@ class Game(NamedTuple):
     order: np.ndarray
 
     def learner(self, name, beta):
-        return make_learner(LastBit if name == "user" else name, beta=beta, **self.size)
+        return make_learner(LastInColumn if name == "user" else name, beta=beta, **self.size)
 
 
 @st.composite
