@@ -23,10 +23,11 @@ def mask_in_observation(
     mask_dtype: DTypeLike = np.int8,
 ) -> Any:
     """Wrap a single or a vector environment, so that it observes a dict with the mask in it."""
-    if not isinstance(env, gymnasium.Env | VectorEnv):
-        raise InputError(f"env is {brief(env)}; give what gymnasium.make or make_vec returns")
-    wrapper = VectorMaskInObservation if isinstance(env, VectorEnv) else MaskInObservation
-    return wrapper(env, observation_key, mask_key, mask_dtype)
+    if isinstance(env, VectorEnv):
+        return VectorMaskInObservation(env, observation_key, mask_key, mask_dtype)
+    if isinstance(env, gymnasium.Env):
+        return MaskInObservation(env, observation_key, mask_key, mask_dtype)
+    raise InputError(f"env is {brief(env)}; give what gymnasium.make or make_vec returns")
 
 
 class MaskInObservation(gymnasium.Wrapper, RecordConstructorArgs):

@@ -2,7 +2,9 @@
 
 import copy
 import pickle
+import shutil
 from functools import partial
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -372,23 +374,32 @@ def test_the_wrapper_refuses_bad_settings(kwargs, message):
         relenv.mask_in_observation(**{"env": make(REVEAL)} | kwargs)
 
 
-def test_kernels_run_where_no_cache_folder_is_writable(tmp_path):
+@pytest.fixture
+def package(tmp_path):
+    """A copy of relenv with no cache. A new interpreter in `tmp_path` finds it first."""
+    ignored = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(Path(relenv.__file__).parent, tmp_path / "relenv", ignore=ignored)
+
+
+def test_kernels_run_where_no_cache_folder_is_writable(package, tmp_path):
     # Permissions do not stop root, but nobody can make a folder where a file stands.
-    script = """
-import pathlib, shutil, importlib.util
-source = importlib.util.find_spec("relenv").submodule_search_locations[0]
-shutil.copytree(source, "copy/relenv", ignore=shutil.ignore_patterns("__pycache__"))
-for module in list(pathlib.Path("copy").rglob("__init__.py")):
-    module.with_name("__pycache__").touch()
-import sys
-sys.path.insert(0, "copy")
-from relenv import rng
-print(rng.__file__, rng.word(rng.make_rng(0)))
-"""
-    (tmp_path / "file").touch()
-    nowhere = str(tmp_path / "file" / "folder")
-    folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], nowhere)
-    module, drawn = run_python(tmp_path, "-c", script, **folders).split()
-    assert module == str(tmp_path / "copy" / "relenv" / "rng.py")
+    blocker = package / "__pycache__"
+    blocker.touch()
+    folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocker / "folder"))
+    script = "from relenv import rng; print(rng.__file__); print(rng.word(rng.make_rng(0)))"
+    module, drawn = run_python(tmp_path, "-c", script, **folders).splitlines()
+    assert Path(module).samefile(package / "rng.py")
     assert int(drawn) == word(make_rng(0))
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_a_cached_kernel_notices_an_edit_to_one_that_it_calls(package, tmp_path):
+    kernel = "from .jit import jit\n{}\n@jit\ndef {}(x): return {}\n"
+    (package / "outer.py").write_text(
+        kernel.format("from .inner import inner", "outer", "inner(x)")
+    )
+    for answer in "1", "22":
+        (package / "inner.py").write_text(kernel.format("", "inner", answer))
+        script = "from relenv.outer import outer; print(outer(0))"
+        assert run_python(tmp_path, "-c", script, NUMBA_CACHE_DIR="cache").strip() == answer
+        assert list((tmp_path / "cache").rglob("*.nbi"))

@@ -36,8 +36,11 @@ def test_every_module_and_public_name_imports():
     assert "agents" not in sys.modules
 
 
-def test_the_pretrained_policy_loads_and_beats_random():
-    evaluation = relenv_agents.evaluate(["random", "pretrained"], episodes=10)
+@pytest.mark.parametrize("adaptive", [False, True])
+@pytest.mark.parametrize("noise", [0, 4])
+def test_each_pretrained_policy_loads_and_beats_random(adaptive, noise):
+    game = {"adaptive": adaptive, "noise": noise}
+    evaluation = relenv_agents.evaluate(["random", "pretrained"], episodes=10, **game)
     assert evaluation["pretrained"].illegal == 0
     assert evaluation["pretrained"].mean > evaluation["random"].mean
 
