@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Table:
         self._batch = Batch(setting, 1, "features")
         self._batch.reset([0])
         self._camera = Camera(self._batch)
-        self._episode = jit.slot(self._batch.episodes, 0)
+        self._episode: Any = jit.slot(self._batch.episodes, 0)
 
     @property
     def over(self) -> bool:

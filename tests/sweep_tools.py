@@ -4,15 +4,17 @@ import csv
 import time
 
 # An adversary whose games depend on its seed, and which a test can stop in mid-game: while the
-# file `hold` exists, a worker that meets a 3x3 board writes its process id there and waits.
+# file `hold` exists, a worker that meets a 3x3 board adds its process id there and waits.
 HELD = """
 import os, time
+from contextlib import suppress
 from pathlib import Path
 
 def play(observation, mask, rng):
     hold = Path({hold!r})
-    if len(mask) == 9 and hold.exists():
-        hold.write_text(str(os.getpid()))
+    if len(mask) == 9:
+        with suppress(FileNotFoundError), open(os.open(hold, os.O_WRONLY | os.O_APPEND), "w") as f:
+            f.write(str(os.getpid()) + " ")
         while hold.exists():
             time.sleep(0.05)
     return rng.choice(mask.nonzero()[0])

@@ -133,7 +133,7 @@ def _axes(given: Mapping[str, Any]) -> dict[str, list[Any]]:
         one_of("a key", key, [*AXES, *SHARED])
     if "adversaries" not in given:
         raise InputError('there are no adversaries; add some, such as adversaries = ["greedy"]')
-    axes = AXES | ({"sizes": []} if "files" in given else {})
+    axes: dict[str, list[Any]] = AXES | ({"sizes": []} if "files" in given else {})
     for key in AXES.keys() & given.keys():
         axes[key] = _listed(given[key])
         if not axes[key]:

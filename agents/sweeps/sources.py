@@ -63,7 +63,7 @@ def importing(sources: Sources) -> Iterator[None]:
         sys.modules.update(displaced)
 
 
-class _Finder(MetaPathFinder, SourceLoader):
+class _Finder(MetaPathFinder, SourceLoader):  # type: ignore[misc]  # the stubs disagree
     def __init__(self, sources: Sources) -> None:
         self.sources, self.code = sources, dict(sources.values())
 
@@ -84,8 +84,8 @@ def _locations(top: str, places: list[str]) -> list[Path]:
         spec = top.isidentifier() and (PathFinder.find_spec(top, places) or find_spec(top))
     if not spec:
         return []
-    found = spec.submodule_search_locations or [spec.origin] * spec.has_location
-    return [Path(each).absolute() for each in found if each]
+    found = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
+    return [Path(each).absolute() for each in found]
 
 
 def _read(top: str, path: Path) -> Iterator[tuple[str, Source]]:

@@ -190,7 +190,7 @@ def _tiles(cell: int, lettered: bool | None = None) -> np.ndarray:
         _tile(cell, ZERO, "0" * lettered, INK, disc=True),
         _tile(cell, ONE, "1" * lettered, INK, disc=True),
     ]
-    return np.stack(tiles)
+    return np.array(tiles)
 
 
 def _tile(
@@ -227,10 +227,11 @@ def _blend(start: str, end: str, shares: np.ndarray) -> np.ndarray:
 def _paletted(image: Image.Image) -> Image.Image:
     """Each pixel as its nearest colour. Pillow's own search is coarse, and turns white grey."""
     palette = _palette()
-    packed, places = np.unique(np.asarray(image.convert("RGBX")).view("u4"), return_inverse=True)
-    colours = packed.view(np.uint8).reshape(-1, 1, 4)[..., :3].astype(int)
-    nearest = np.square(colours - palette).sum(axis=2).argmin(axis=1).astype(np.uint8)
-    paletted = Image.frombytes("P", image.size, nearest[places].tobytes())
+    colours = np.array([colour for _, colour in image.getcolors(2**16) or ()])
+    nearest = np.zeros((256, 256, 256), np.uint8)
+    nearest[tuple(colours.T)] = np.square(colours[:, None] - palette).sum(axis=2).argmin(axis=1)
+    red, green, blue = np.moveaxis(np.asarray(image), 2, 0)
+    paletted = Image.frombytes("P", image.size, nearest[red, green, blue].tobytes())
     paletted.putpalette(palette.tobytes())
     return paletted
 

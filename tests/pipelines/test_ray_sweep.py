@@ -105,11 +105,10 @@ def test_a_loss_changes_nothing_and_workers_need_no_files(cluster, inputs, tmp_p
 
     def disturb():
         try:
-            worker = int(wait_for(hold.read_text))
+            wait_for(lambda: len(hold.read_text().split()) == 2)  # each node is in mid-cell
             if lost == "worker":
-                os.kill(worker, signal.SIGKILL)
-            else:  # once both nodes hold a cell
-                wait_for(lambda: hold.read_text() not in ("", str(worker)))
+                os.kill(int(hold.read_text().split()[0]), signal.SIGKILL)
+            else:
                 cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
         finally:
             hold.unlink()
