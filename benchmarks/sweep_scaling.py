@@ -13,8 +13,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 GRID = """
-sizes = ["16x16", "24x24"]
-k = [2, 4]
+sizes = ["24x24", "32x32"]
+k = [3, 4]
 adversaries = ["search"]
 seeds = {seeds}
 episodes = 2
@@ -39,8 +39,8 @@ def timed_sweep(workers: int, seeds: int, iterations: int) -> tuple[float, list[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=6, help="each adds four cells")
-    parser.add_argument("--iterations", type=int, default=100_000)
+    parser.add_argument("--seeds", type=int, default=4, help="each adds four cells")
+    parser.add_argument("--iterations", type=int, default=1_500_000)
     parser.add_argument("--repeats", type=int, default=1)
     args = parser.parse_args()
 

@@ -49,7 +49,8 @@ class _Frame:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         n, m = scene.looks.shape
-        self.cell = cell = max(6, min(36, 640 // max(n, m)))
+        least = 10 if scene.row_names or scene.column_names else 6  # so that every name fits
+        self.cell = cell = max(least, min(36, 640 // max(n, m)))
         self.font = _font(min(12, max(9, cell - 2)))
         self.row_labels = self._labels(scene.row_names, scene.rows)
         self.left = MARGIN + self._longest(self.row_labels) + 14
