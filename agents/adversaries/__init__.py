@@ -20,6 +20,7 @@ ADVERSARIES = {
     "random": "adversaries.baselines:Random",
     "greedy": "adversaries.baselines:Greedy",
     "search": "search.search:Search",
+    "exact": "search.exact:Exact",
     "geometric": "search.constructions:Geometric",
     "contradict": "search.constructions:Contradict",
     "pretrained": "learning.player:Pretrained",

@@ -17,10 +17,10 @@ from relenv.learners import State
 from relenv.rng import Rng, below, uniform
 from relenv.setting import Setting
 
-from .costs import Costs, make_costs
+from .costs import Costs, NoCosts, edge_costs
 from .line import (
     MISTAKE,
-    NOISY_MISTAKE,
+    NOISY,
     SETUP,
     Line,
     Position,
@@ -30,9 +30,9 @@ from .line import (
 )
 
 INSERT, REPLACE, DELETE, DELAY, ADVANCE, SET_UP, SWAP, DELAY_COLUMN = range(8)
-_SHARES = (6, 6, 1, 1, 1, 1, 2, 1)
+_SHARES = (2, 6, 2, 1, 1, 2, 1, 1)
 _EDITS = tuple(edit for edit, share in enumerate(_SHARES) for _ in range(share))
-_ROWS_TRIED = 8  # in looking for a cheap mistake
+_ROWS_TRIED = 12  # in looking for a cheap mistake
 _SETUP_COST = 0.02
 _NOTHING = -1
 
@@ -70,13 +70,13 @@ class Chain(NamedTuple):
         """The cheapest mistake on offer at the cursor among a few rows of column j."""
         position, n = self.cursor, len(self.cursor.types)
         noisy = position.noise > 0 and below(self.rng, 4) == 0
-        kind, move, least = NOISY_MISTAKE if noisy else MISTAKE, _NOTHING, np.inf
+        kind, move, least = MISTAKE | NOISY * noisy, _NOTHING, np.inf
         for _ in range(min(_ROWS_TRIED, n)):
             i = below(self.rng, n)
             if i != but and position.hides(i, j):
                 prediction = learner.predict(position.board, i, j)
                 if position.bit_for(i, j, kind, prediction) != prediction:
-                    cost = self.costs.cost(learner, position, i, j, 1 - prediction, True)
+                    cost = self.costs.cost_of(learner, position, i, j, 1 - prediction, True)
                     if cost < least:
                         move, least = as_move(i, j, kind), cost
         return move
@@ -155,7 +155,7 @@ class Chain(NamedTuple):
                 mistake = bit != prediction
                 if mistake or kind == SETUP:
                     worth += 1.0 if mistake else -_SETUP_COST
-                    worth -= self.costs.cost(learner, position, i, j, bit, mistake)
+                    worth -= self.costs.cost_of(learner, position, i, j, bit, mistake)
                     position.uncover(learner, i, j, bit, mistake)
                     made += mistake
                     self.edited[kept] = (
@@ -180,14 +180,15 @@ class Chain(NamedTuple):
 class Annealer:
     """Anneals from one line. The result does not depend on how `run` divides the iterations."""
 
-    def __init__(self, setting: Setting, start: Line, rng: Rng) -> None:
+    def __init__(self, setting: Setting, start: Line, rate: float, rng: Rng) -> None:
         n, m = setting.n, setting.m
         self.learners = setting.learner.state(n, m), setting.learner.state(n, m)
+        self.templates = start.templates
         room = n * m + 2
         self.chain = chain = Chain(
-            make_position(setting, start.types),
-            make_position(setting, start.types),
-            make_costs(self.learners[0], 0.08),
+            make_position(setting, start.types, start.templates),
+            make_position(setting, start.types, start.templates),
+            edge_costs(self.learners[0], rate) if hasattr(self.learners[0], "edge") else NoCosts(),
             rng,
             *(np.zeros(room, kind) for kind in (np.int64, float, np.int64, float, np.int64)),
             np.array(start.types, np.int32),
@@ -196,7 +197,7 @@ class Annealer:
         chain.edited[: len(start.moves)] = start.moves
         _begin(*self.learners, chain, len(start.moves))
 
-    def run(self, iterations: int, heat: float, goal: int) -> int:
+    def run(self, heat: float, goal: int, iterations: int) -> int:
         """Returns the iterations used, which are fewer only on reaching `goal` mistakes."""
         return _anneal(*self.learners, self.chain, iterations, heat, goal)
 
@@ -206,7 +207,8 @@ class Annealer:
 
     def best(self) -> Line:
         chain = self.chain
-        return Line(chain.best_moves[: chain.best_length[0]].copy(), chain.best_types.copy())
+        moves = chain.best_moves[: chain.best_length[0]]
+        return Line(moves.copy(), chain.best_types.copy(), self.templates)
 
 
 @jit

@@ -8,8 +8,12 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from relenv.jit import compiled
 from relenv.learners import State
+from relenv.relation import Types
+from relenv.setting import Setting
 
 from .line import Position
 
@@ -22,7 +26,7 @@ class EdgeCosts(NamedTuple):
     gain: float
     every_trial: bool
 
-    def cost(
+    def cost_of(
         self, learner: Any, position: Position, i: int, j: int, bit: int, mistake: bool
     ) -> float:
         wrong = right = 0
@@ -43,7 +47,7 @@ class NoCosts(NamedTuple):
 
     loss: float = 0.0
 
-    def cost(
+    def cost_of(
         self, learner: State, position: Position, i: int, j: int, bit: int, mistake: bool
     ) -> float:
         return self.loss
@@ -52,10 +56,17 @@ class NoCosts(NamedTuple):
 Costs = EdgeCosts | NoCosts
 
 
-def make_costs(learner: Any, rate: float) -> Costs:
-    """The costs that suit a learner's state, at `rate` mistakes for each unit of weight."""
-    if not hasattr(learner, "edge"):
-        return NoCosts()
+def has_edges(setting: Setting) -> bool:
+    return hasattr(setting.learner.state(setting.n, setting.m), "edge")
+
+
+def edge_costs(learner: Any, rate: float) -> EdgeCosts:
+    """A learner's costs, at `rate` mistakes for each unit of weight."""
     wrong, right = getattr(learner, "factor", None) or (0, learner.gain)
     every_trial = getattr(learner, "every_trial", False)
     return EdgeCosts(rate * (1.0 - wrong), rate * (right - 1.0), every_trial)
+
+
+def cross_weight(types: Types) -> int:
+    """The weight that there is to spend: one for each pair of rows of different types."""
+    return int(len(types) ** 2 - (np.bincount(types) ** 2).sum()) // 2

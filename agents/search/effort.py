@@ -41,6 +41,10 @@ class Effort:
             return 1.0
         return max(self.used / self.iterations, seconds / clock.seconds)
 
+    def arrive(self) -> None:
+        """Stop the other threads, once none can reach the goal in fewer iterations than this."""
+        self.clock.stop(0 if self.iterations == math.inf else self.used + 1)
+
     def spend(self, kernel: Callable[[int], int], until: float = 1.0) -> None:
         """Make one short call, within the share `until`. The kernel returns what it used."""
         began = time.perf_counter()

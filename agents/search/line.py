@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relenv.board import Board, empty_board
-from relenv.jit import compiled, jit
+from relenv.jit import assign, compiled, jit
 from relenv.learners import State
 from relenv.relation import MISSING, Relation, Types, as_types
 from relenv.setting import Setting
 from relenv.witness import Witness
 
-MISTAKE, SETUP, NOISY_MISTAKE = range(3)  # only the last kind of move may spend noise
+MISTAKE, SETUP = 0, 1  # the kinds of move
+NOISY = 2  # added to a kind: the move may spend noise
 OPEN = 2  # an entry whose bit the adversary chooses
 _TRIALS_PER_CALL = 2**14  # Ctrl-C is only seen between kernel calls
 
@@ -25,6 +26,7 @@ _TRIALS_PER_CALL = 2**14  # Ctrl-C is only seen between kernel calls
 class Line(NamedTuple):
     moves: np.ndarray
     types: Types
+    templates: np.ndarray | None = None  # (k, m) signs that settle the cells beforehand
 
 
 @compiled
@@ -37,11 +39,12 @@ class Position(NamedTuple):
     spare: np.ndarray  # (1,) the noise not yet spent
     noise: int
     fixed: tuple[np.ndarray]  # (n, m) the given matrix, or OPEN throughout
+    templates: tuple[np.ndarray]  # what `lead` starts from
 
     def restart(self, learner: State) -> None:
         learner.reset()
         self.board.clear()
-        self.lead[:] = 0
+        assign(self.lead, self.templates[0])
         self.spare[0] = self.noise
 
     def hides(self, i: int, j: int) -> bool:
@@ -52,8 +55,8 @@ class Position(NamedTuple):
         if self.fixed[0][i, j] != OPEN:
             return int(self.fixed[0][i, j])
         lead = self.lead[self.types[i], j]
-        if lead == 0 or (kind == NOISY_MISTAKE and self.spare[0] > 0):
-            return prediction if kind == SETUP else 1 - prediction
+        if lead == 0 or (kind & NOISY > 0 and self.spare[0] > 0):
+            return prediction if kind & SETUP else 1 - prediction
         return int(lead > 0)
 
     def uncover(self, learner: State, i: int, j: int, bit: int, mistake: bool) -> None:
@@ -72,15 +75,17 @@ class Position(NamedTuple):
         return bit != prediction
 
 
-def make_position(setting: Setting, types: Types) -> Position:
+def make_position(setting: Setting, types: Types, templates: np.ndarray | None = None) -> Position:
     n, m, given = setting.n, setting.m, setting.relation
+    lead = np.zeros((setting.k if given is None else 0, m), np.int16)
     return Position(
         empty_board(n, m),
         np.array(types, np.int32),
-        np.zeros((setting.k if given is None else 0, m), np.int16),
+        lead,
         np.zeros(1, np.int64),
         setting.noise if given is None else 0,
         (np.full((n, m), OPEN, np.int8) if given is None else given.matrix.copy(),),
+        (lead.copy() if templates is None else templates,),
     )
 
 
@@ -99,11 +104,11 @@ as_move, parts = jit(pack), jit(unpack)  # for one move, inside a kernel
 def play_out(setting: Setting, line: Line) -> Witness:
     """Play a line, and then every other entry, column by column."""
     learner = setting.learner.state(setting.n, setting.m)
-    position = make_position(setting, line.types)
+    position = make_position(setting, line.types, line.templates)
     rest = position.fixed[0] != MISSING
     rest[unpack(line.moves)[:2]] = False
     columns, rows = np.nonzero(rest.T)
-    moves = np.concatenate([line.moves, pack(rows, columns, NOISY_MISTAKE)])
+    moves = np.concatenate([line.moves, pack(rows, columns, NOISY | MISTAKE)])
     mistakes = int(play(learner, position, moves).sum())
     relation = setting.relation or Relation(
         (position.board.sign > 0).astype(np.int8), types=as_types(line.types, setting.n)
@@ -125,7 +130,7 @@ def line_of(setting: Setting, witness: Witness) -> Line:
     """A line with the witness's mistakes, and as few of its other entries as plainly suffice."""
     assert witness.relation.types is not None
     mistaken, (rows, columns) = witness.mistaken(), witness.order.T.astype(np.int64)
-    moves = pack(rows, columns, np.where(mistaken, NOISY_MISTAKE, SETUP))
+    moves = pack(rows, columns, np.where(mistaken, NOISY | MISTAKE, SETUP))
     last = np.full(setting.m, -1)
     last[columns[mistaken]] = np.flatnonzero(mistaken)
     short = Line(moves[np.arange(len(moves)) <= last[columns]], witness.relation.types)
@@ -136,7 +141,7 @@ def line_of(setting: Setting, witness: Witness) -> Line:
 
 def count_mistakes(setting: Setting, line: Line) -> int:
     learner = setting.learner.state(setting.n, setting.m)
-    return int(play(learner, make_position(setting, line.types), line.moves).sum())
+    return int(play(learner, make_position(setting, line.types, line.templates), line.moves).sum())
 
 
 @jit

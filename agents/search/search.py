@@ -10,16 +10,18 @@ from joblib import cpu_count
 
 from relenv.checks import InputError
 from relenv.learners.user import UserLearner
-from relenv.rng import Rng, make_rng
+from relenv.rng import make_rng
 from relenv.setting import Setting
-from relenv.witness import Witness
 
 from ..adversaries.base import Adversary, Budget, Outcome
 from ..adversaries.baselines import Greedy
 from .anneal import Annealer
-from .constructions import Contradict, Geometric
+from .costs import has_edges
+from .draft import Drafter, Recipe
 from .effort import Clock, Effort
-from .line import Line, count_mistakes, line_of, play_out
+from .line import Line, count_mistakes, play_out
+from .run import Run
+from .start import first_line
 
 ITERATIONS = 200_000  # when the budget is empty
 PYTHON_ITERATIONS = 2_000  # the same, for a user's own learner
@@ -27,7 +29,6 @@ RUNS = 4  # share an iteration budget, however many cores there are
 MAX_ENTRIES = 2**18
 MAX_ASKED_ENTRIES = 2**12  # without edges, greedy's game asks about every entry after each trial
 
-_HOT, _COLD, _STAGES = 0.16, 0.06, 64
 _REPORT_SECONDS = 0.1
 
 
@@ -43,50 +44,32 @@ class Search(Adversary):
         empty = Line(np.zeros(0, np.int64), np.zeros(setting.n, np.int32))
         count_mistakes(setting, empty)
         # A user's learner runs as Python, which compiles small helpers as it meets them.
-        Annealer(setting, empty, make_rng(0)).run(20 * _is_python(setting), _HOT, setting.n)
+        Annealer(setting, empty, 1.0, make_rng(0)).run(1.0, MAX_ENTRIES, 20 * _is_python(setting))
+        if has_edges(setting):
+            Drafter(setting, Recipe(1, 1, 1, 1), 1, make_rng(0))
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
         self.warm_up(setting)
-        if budget.seconds is None and budget.iterations is None:
-            default = PYTHON_ITERATIONS if _is_python(setting) else ITERATIONS
-            budget = replace(budget, iterations=default)
+        budget = default_iterations(setting, budget)
         clock, goal = Clock(budget), setting.bounds().upper
         goal = goal if budget.target is None else min(goal, budget.target)
-        greedy = Greedy().play(setting, seed, budget).witness
-        lines = [line_of(setting, greedy)]
-        if setting.adaptive:
-            lines += [Geometric().line(setting), Contradict().line(setting)]
-        start = max(lines, key=lambda line: count_mistakes(setting, line))
-        workers = 1 if _is_python(setting) else budget.workers or cpu_count()
+        start, interrupted = first_line(setting, seed, clock)
+        if interrupted:
+            return Outcome(play_out(setting, start), interrupted=True)
+        workers = 1 if _is_python(setting) else min(budget.workers or cpu_count(), cpu_count())
         runs = [
             Run(setting, start, goal, make_rng(seed, stream=2 + index), Effort(clock, share))
             for index, share in enumerate(_shares(setting, budget.iterations, workers))
         ]
         interrupted = _supervise(runs, workers, clock, budget)
-        return Outcome(_best_game(setting, runs, greedy), interrupted=interrupted)
+        return Outcome(play_out(setting, max(runs, key=_merit).line), interrupted=interrupted)
 
 
-class Run:
-    """One thread's search. It keeps its best line where the main thread can read it."""
-
-    def __init__(self, setting: Setting, start: Line, goal: int, rng: Rng, effort: Effort) -> None:
-        self.setting, self.goal, self.rng, self.effort = setting, goal, rng, effort
-        self.line, self.mistakes = start, count_mistakes(setting, start)
-
-    def __call__(self) -> None:
-        self.anneal()
-        if self.mistakes >= self.goal:
-            # A run that is behind in iterations may yet get there first by that measure.
-            self.effort.clock.stop(self.effort.used * (self.effort.iterations < np.inf) + 1)
-
-    def anneal(self) -> None:
-        annealer, effort = Annealer(self.setting, self.line, self.rng), self.effort
-        for stage in range(1, _STAGES + 1):
-            heat = _HOT * (_COLD / _HOT) ** (stage / _STAGES)
-            while effort.spent() < stage / _STAGES and self.mistakes < self.goal:
-                effort.spend(lambda count: annealer.run(count, heat, self.goal), stage / _STAGES)  # noqa: B023
-                if annealer.mistakes > self.mistakes:
-                    self.line, self.mistakes = annealer.best(), annealer.mistakes
+def default_iterations(setting: Setting, budget: Budget) -> Budget:
+    """Fill in an empty budget."""
+    if budget.seconds is not None or budget.iterations is not None:
+        return budget
+    return replace(budget, iterations=PYTHON_ITERATIONS if _is_python(setting) else ITERATIONS)
 
 
 def _supervise(runs: list[Run], workers: int, clock: Clock, budget: Budget) -> bool:
@@ -108,13 +91,9 @@ def _supervise(runs: list[Run], workers: int, clock: Clock, budget: Budget) -> b
     return False
 
 
-def _best_game(setting: Setting, runs: list[Run], greedy: Witness) -> Witness:
-    arrived = [run for run in runs if run.mistakes >= run.goal]
-    if arrived:
-        best = min(arrived, key=lambda run: run.effort.used)
-    else:
-        best = max(runs, key=lambda run: run.mistakes)
-    return max(play_out(setting, best.line), greedy, key=lambda witness: witness.mistakes)
+def _merit(run: Run) -> tuple[int, int]:
+    """Of the runs that reached the goal, the first by iterations, which no race can change."""
+    return (run.goal, -run.effort.used) if run.mistakes >= run.goal else (run.mistakes, 0)
 
 
 def _shares(setting: Setting, iterations: int | None, workers: int) -> list[int | None]:
@@ -130,8 +109,7 @@ def _is_python(setting: Setting) -> bool:
 
 def _check_fits(setting: Setting) -> None:
     n, m = setting.n, setting.m
-    has_edges = n * m <= MAX_ENTRIES and hasattr(setting.learner.state(n, m), "edge")
-    if n * m > (MAX_ENTRIES if has_edges else MAX_ASKED_ENTRIES):
+    if n * m > MAX_ENTRIES or (n * m > MAX_ASKED_ENTRIES and not has_edges(setting)):
         raise InputError(
             f"{n}x{m} has {n * m:,} entries, past the limit of search: {MAX_ENTRIES:,} for "
             f"learn-relation and cons-majority, and {MAX_ASKED_ENTRIES:,} for other learners; "
