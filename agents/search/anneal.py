@@ -1,8 +1,8 @@
 """Simulated annealing on a line, for any learner.
 
 A cursor sweeps along the line with the game played up to it. Each iteration edits the moves ahead
-of the cursor and replays only those, dropping the mistakes that no longer are any, and gives up as
-soon as the edited line has fallen too far behind to be accepted.
+of the cursor and replays only those. A mistake that no longer is one is dropped, or stays as a
+set-up entry. The replay stops once the edited line has fallen too far behind to be accepted.
 """
 
 from __future__ import annotations
@@ -30,10 +30,11 @@ from .line import (
 )
 
 INSERT, REPLACE, DELETE, DELAY, ADVANCE, SET_UP, SWAP, DELAY_COLUMN = range(8)
-_SHARES = (2, 6, 2, 1, 1, 2, 1, 1)
+_SHARES = (4, 6, 2, 1, 1, 2, 1, 2)
 _EDITS = tuple(edit for edit, share in enumerate(_SHARES) for _ in range(share))
-_ROWS_TRIED = 12  # in looking for a cheap mistake
-_SETUP_COST = 0.02
+_ROWS_TRIED = 8  # in looking for a cheap mistake
+_LATE_ENTRIES = 256  # and for one at the end of the line
+_SETUP_COST = 0.01
 _NOTHING = -1
 
 
@@ -50,7 +51,6 @@ class Chain(NamedTuple):
     edited: np.ndarray
     edited_worth: np.ndarray
     best_moves: np.ndarray
-    best_types: np.ndarray
     best_length: np.ndarray
     best: np.ndarray  # its mistakes
     length: np.ndarray
@@ -135,46 +135,55 @@ class Chain(NamedTuple):
                         place += 1
         return length, far
 
-    def retype(self) -> tuple[int, int]:
-        """As `edit`, but the line stays and one row of the probe takes another type."""
-        types = self.probe.types
-        types[below(self.rng, len(types))] = below(self.rng, len(self.probe.lead))
-        _copy(self.edited, self.moves[: self.length[0]])
-        return self.length[0], 0
-
     def judge(self, learner: State, length: int, last: int, loss: float) -> None:
         """Replay the edited line on the probe, and adopt it unless it loses more than `loss`."""
         position, at, shift = self.probe, self.at[0], length - self.length[0]
         worth, made, kept = self.worth[at], self.made[0], at
-        for step in range(at, length):
-            move = self.edited[step]
+        enough = self.worth[self.length[0]] - loss
+        for step in range(at, length + 1):
+            # A line that falls just short may have left a mistake on offer at its end.
+            move = self.edited[step] if step < length else _NOTHING
+            if step == length and worth < enough:
+                move = self.late_mistake(learner)
+            if move == _NOTHING:
+                break
             i, j, kind = parts(move)
             if position.board.sign[i, j] == 0:
                 prediction = learner.predict(position.board, i, j)
                 bit = position.bit_for(i, j, kind, prediction)
                 mistake = bit != prediction
-                if mistake or kind == SETUP:
+                if mistake or kind == SETUP or below(self.rng, 2):
                     worth += 1.0 if mistake else -_SETUP_COST
                     worth -= self.costs.cost_of(learner, position, i, j, bit, mistake)
                     position.uncover(learner, i, j, bit, mistake)
                     made += mistake
-                    self.edited[kept] = (
-                        as_move(i, j, MISTAKE) if kind == SETUP and mistake else move
-                    )
+                    self.edited[kept] = as_move(i, j, kind & NOISY if mistake else SETUP)
                     kept += 1
                     self.edited_worth[kept] = worth
-            if step >= last and worth < self.worth[step + 1 - shift] - loss:
+            if last <= step < length and worth + 1 < self.worth[step + 1 - shift] - loss:
                 return
-        if worth < self.worth[self.length[0]] - loss:
+        if worth < enough:
             return
         _copy(self.moves[at:], self.edited[at:kept])
         _copy(self.worth[at + 1 :], self.edited_worth[at + 1 : kept + 1])
-        assign(self.cursor.types, position.types)
         self.length[0] = kept
         if made > self.best[0]:
             self.best[0], self.best_length[0] = made, kept
             _copy(self.best_moves, self.moves[:kept])
-            assign(self.best_types, position.types)
+
+    def late_mistake(self, learner: State) -> int:
+        """Any mistake on offer on the probe, in a few columns."""
+        position = self.probe
+        n, m = position.board.sign.shape
+        j = below(self.rng, m)
+        for _ in range(min(m, _LATE_ENTRIES // n)):
+            j = j + 1 if j + 1 < m else 0
+            for i in range(n):
+                if position.hides(i, j):
+                    prediction = learner.predict(position.board, i, j)
+                    if position.bit_for(i, j, NOISY, prediction) != prediction:
+                        return as_move(i, j, NOISY | MISTAKE)
+        return _NOTHING
 
 
 class Annealer:
@@ -183,15 +192,14 @@ class Annealer:
     def __init__(self, setting: Setting, start: Line, rate: float, rng: Rng) -> None:
         n, m = setting.n, setting.m
         self.learners = setting.learner.state(n, m), setting.learner.state(n, m)
-        self.templates = start.templates
-        room = n * m + 2
+        self.start = start
+        room = n * m + 3
         self.chain = chain = Chain(
             make_position(setting, start.types, start.templates),
             make_position(setting, start.types, start.templates),
             edge_costs(self.learners[0], rate) if hasattr(self.learners[0], "edge") else NoCosts(),
             rng,
             *(np.zeros(room, kind) for kind in (np.int64, float, np.int64, float, np.int64)),
-            np.array(start.types, np.int32),
             *(np.zeros(1, np.int64) for _ in range(5)),
         )
         chain.edited[: len(start.moves)] = start.moves
@@ -208,7 +216,7 @@ class Annealer:
     def best(self) -> Line:
         chain = self.chain
         moves = chain.best_moves[: chain.best_length[0]]
-        return Line(moves.copy(), chain.best_types.copy(), self.templates)
+        return self.start._replace(moves=moves.copy())
 
 
 @jit
@@ -226,13 +234,10 @@ def _anneal(
         if chain.best[0] >= goal:
             return iteration
         chain.sweep(learner)
-        retyping = chain.at[0] == 0 and len(chain.cursor.lead) > 1 and below(chain.rng, 2) == 0
-        length, last = (0, 0) if retyping else chain.edit(learner)
+        length, last = chain.edit(learner)
         if length != _NOTHING:
             assign(other, learner)
             assign(chain.probe, chain.cursor)
-            if retyping:
-                length, last = chain.retype()
             chain.judge(other, length, last, -heat * math.log(1 - uniform(chain.rng)))
     return iterations
 

@@ -124,11 +124,12 @@ class Beam(NamedTuple):
 class Drafter:
     """Follows a recipe, one column at a time. `width` is a power of two."""
 
-    def __init__(self, setting: Setting, recipe: Recipe, width: int, rng: Rng) -> None:
-        n, m, given = setting.n, setting.m, setting.relation
+    def __init__(
+        self, setting: Setting, types: Types, recipe: Recipe, width: int, rng: Rng
+    ) -> None:
+        n, m, self.types = setting.n, setting.m, types
         learner = setting.learner.state(n, m)
-        self.types: Any = given.types if given else np.arange(n) % setting.k
-        self.templates = None if given else _templates(setting, recipe.ones, rng)
+        self.templates = _templates(setting, recipe.ones, rng) if setting.adaptive else None
         self.beam = Beam(
             edge_costs(learner, 1.0),
             np.zeros(1),

@@ -36,21 +36,30 @@ class Effort:
 
     def spent(self) -> float:
         """The share of the budget that is gone."""
-        seconds, clock = self.clock.elapsed(), self.clock
-        if self.used >= min(self.iterations, clock.cutoff) or seconds >= clock.seconds:
+        if not self.within(1.0):
             return 1.0
-        return max(self.used / self.iterations, seconds / clock.seconds)
+        return max(self.used / self.iterations, self.clock.elapsed() / self.clock.seconds)
+
+    def within(self, share: float) -> bool:
+        """Whether any of this share of the budget is left."""
+        in_time = self.clock.elapsed() < self.clock.seconds * share
+        return in_time and self.used < min(self.iterations * share, self.clock.cutoff)
+
+    def spend(
+        self, kernel: Callable[[int], int], share: float = 1.0, most: float = math.inf
+    ) -> None:
+        """Make one short call, up to that share and `most` iterations in all.
+
+        The kernel is given a number of iterations, and returns how many it used.
+        """
+        began = time.perf_counter()
+        count = math.ceil(min(self.iterations * share, most, self.used + self.batch)) - self.used
+        self.used += kernel(count)
+        if time.perf_counter() - began > _CALL_SECONDS:
+            self.batch = max(self.batch // 2, 1)
+        elif count == self.batch:
+            self.batch *= 2
 
     def arrive(self) -> None:
         """Stop the other threads, once none can reach the goal in fewer iterations than this."""
         self.clock.stop(0 if self.iterations == math.inf else self.used + 1)
-
-    def spend(self, kernel: Callable[[int], int], until: float = 1.0) -> None:
-        """Make one short call, within the share `until`. The kernel returns what it used."""
-        began = time.perf_counter()
-        left = min(self.iterations * until - self.used, self.batch)
-        self.used += kernel(max(math.ceil(left), 1))
-        if time.perf_counter() - began > _CALL_SECONDS:
-            self.batch = max(self.batch // 2, 1)
-        elif left == self.batch:
-            self.batch *= 2

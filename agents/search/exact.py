@@ -110,7 +110,7 @@ class Prover:
             while tree.depth[0] != _REFUTED:
                 if tree.need[tree.depth[0]] == 0:
                     return Line(tree.moves[: tree.depth[0]].copy(), types)
-                if effort.spent() >= 1:
+                if not effort.within(1.0):
                     return None
                 effort.spend(self.run)
         self.refuted = True

@@ -50,11 +50,9 @@ class PricedOutlook(NamedTuple):
     def tune(self, learner: Any, position: Position) -> None:
         self.survey(learner, position)
         for index in range(len(self.prices)):
-            least = np.inf
+            least, unit = np.inf, _FORCE_PRICES[index]
             for price in range(1, 20 * UNIT):
-                ceiling = (
-                    self.funds(learner, position, price, _FORCE_PRICES[index], ANYWHERE) / price
-                )
+                ceiling = self.funds(learner, position, price, unit, ANYWHERE) / price
                 if ceiling < least:
                     least, self.prices[index] = ceiling, price
 
@@ -70,9 +68,6 @@ class PricedOutlook(NamedTuple):
             price = self.prices[index]
             if self.funds(learner, position, price, _FORCE_PRICES[index], owed) < need * price:
                 return True
-        return False
-
-    def is_idle(self, learner: State, position: Position, i: int, j: int) -> bool:
         return False
 
     def is_idle(self, learner: Any, position: Position, i: int, j: int) -> bool:

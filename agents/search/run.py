@@ -1,4 +1,4 @@
-"""One thread's search: drafts with ever wider beams, then annealing from the best of them."""
+"""One thread's search: drafts with ever wider beams, then rounds of annealing."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from relenv.relation import Types
 from relenv.rng import Rng, word
 from relenv.setting import Setting
 
@@ -16,13 +17,14 @@ from .draft import Drafter, Recipe
 from .effort import Effort
 from .line import Line, count_mistakes
 
-_HEAT, _COOLING, _STAGES = 0.57, 0.55, 32
-_CHARGE = 0.08  # what annealing takes off a mistake for its cost, on average
+_LARGE = 2**13  # entries; from here on a wider beam gains more than annealing
 _TRIES = 12  # the most recipes tried at one width
 _WIDTHS = 6  # one width gets about one part in so many of the time for drafts
-_BEAM_CELLS = 2**19
-_MAX_WIDTH = 2**12
-_LARGE = 2**13  # entries; from here on a wider beam gains more than annealing
+_BEAM_CELLS, _MAX_WIDTH = 2**19, 2**12
+_ROUND, _GROWTH = 30, 1.2  # the first round takes _ROUND * entries^2 iterations
+_HELD = 0.75  # the share of a round in which the drafted bits are held
+_HEAT, _COOLING, _STAGES = 0.6, 0.55, 32
+_CHARGE = 0.08  # what annealing takes off a mistake for its cost, on average
 
 
 class Run:
@@ -31,44 +33,68 @@ class Run:
     def __init__(self, setting: Setting, start: Line, goal: int, rng: Rng, effort: Effort) -> None:
         self.setting, self.goal, self.rng, self.effort = setting, goal, rng, effort
         self.line, self.mistakes = start, count_mistakes(setting, start)
+        self.random = np.random.default_rng(word(rng))
+        self.mean_cost = max(cross_weight(start.types), 1) / max(self.mistakes, 1)
+        ones = max(math.isqrt(setting.k - 1), 1)
+        self.recipe = Recipe(self.mean_cost, 4 * self.mean_cost, 3, ones)
 
     def __call__(self) -> None:
-        drafting = 0.75 if self.setting.n * self.setting.m > _LARGE else 0.3
-        drafted = self.draft(until=drafting) if has_edges(self.setting) else None
-        if self.setting.adaptive and drafted is not None:
-            # Free bits drift towards whatever is cheap now, so the drafted ones are held at first.
-            self.anneal(drafted, until=0.85)
-        self.anneal(self.line._replace(templates=None), until=1.0)
+        setting, entries = self.setting, self.setting.n * self.setting.m
+        start, iterations = self.line, float(_ROUND * entries**2)
+        if has_edges(setting):
+            drafted = self.best_draft(until=0.75 if entries > _LARGE else 0.3)
+            start = drafted if setting.adaptive and drafted else self.line
+        while self.busy(1.0):
+            if start.templates is not None:
+                # Free bits drift towards whatever is cheap now, and seldom find their way back.
+                spent = self.effort.spent()
+                start = self.anneal(start, iterations * _HELD, spent + (1 - spent) * _HELD)
+                self.anneal(start._replace(templates=None), iterations * (1 - _HELD), 1.0)
+            else:
+                self.anneal(start, iterations, 1.0)
+            start, iterations = self.fresh_start(), iterations * _GROWTH
         if self.mistakes >= self.goal:
             self.effort.arrive()
 
     def busy(self, until: float) -> bool:
-        return self.mistakes < self.goal and self.effort.spent() < until
+        return self.mistakes < self.goal and self.effort.within(until)
 
     def keep(self, line: Line, mistakes: int) -> None:
         if mistakes > self.mistakes:
             self.line, self.mistakes = line, mistakes
 
-    def mean_cost(self, line: Line) -> float:
-        return max(cross_weight(line.types), 1) / max(self.mistakes, 1)
+    def even_types(self) -> Types:
+        if self.setting.adaptive:
+            return np.arange(self.setting.n, dtype=np.int32) % self.setting.k
+        return self.line.types
 
-    def draft(self, until: float) -> Line | None:
-        """Improve a recipe by trial, widening the beam for as long as the budget allows."""
-        setting, random = self.setting, np.random.default_rng(word(self.rng))
-        cost = self.mean_cost(self.line)
-        recipe = Recipe(cost, 4 * cost, 3, max(math.isqrt(setting.k - 1), 1))
-        widest = min(_BEAM_CELLS // setting.n, _MAX_WIDTH, 2 ** (setting.n // 3))
+    def fresh_start(self) -> Line:
+        """Where the matrix is free, a new one: on small boards the best types are often uneven."""
+        setting, types = self.setting, self.even_types()
+        if not setting.adaptive or not self.busy(1.0):
+            return self.line
+        while self.random.random() < min(6 / setting.n, 0.7):
+            moved = types.copy()
+            moved[self.random.integers(setting.n)] = self.random.integers(setting.k)
+            types = moved if len(np.unique(moved)) == setting.k else types
+        if not has_edges(setting):
+            return Line(self.line.moves, types)
+        return self.draft(types, self.recipe, 16, 1.0) or self.line
+
+    def best_draft(self, until: float) -> Line | None:
+        """Improve the recipe by trial, widening the beam for as long as the budget allows."""
+        n, k = self.setting.n, self.setting.k
         width, best, most = 1, None, -1
-        while width <= widest:
+        while width <= min(_BEAM_CELLS // n, _MAX_WIDTH, 2 ** (n // 3)):
             began, record = self.effort.spent(), -1
             for attempt in range(_TRIES):
-                tried = recipe.varied(random, setting.k) if attempt else recipe
-                if (line := self.follow(tried, width, until)) is None:
+                recipe = self.recipe.varied(self.random, k) if attempt else self.recipe
+                if (line := self.draft(self.even_types(), recipe, width, until)) is None:
                     return best
-                mistakes = count_mistakes(setting, line)
+                mistakes = count_mistakes(self.setting, line)
                 self.keep(line, mistakes)
                 if mistakes > record:
-                    recipe, record = tried, mistakes
+                    self.recipe, record = recipe, mistakes
                 if mistakes > most:
                     best, most = line, mistakes
                 if attempt and self.effort.spent() - began > until / _WIDTHS:
@@ -76,24 +102,33 @@ class Run:
             width *= 4 if width < 16 else 2
         return best
 
-    def follow(self, recipe: Recipe, width: int, until: float) -> Line | None:
-        """One draft, unless the budget ends first. A column takes about `width` iterations."""
-        beam = Drafter(self.setting, recipe, width, self.rng)
+    def draft(self, types: Types, recipe: Recipe, width: int, until: float) -> Line | None:
+        """One draft, unless the budget ends first. A column counts as `width` iterations."""
+        drafter = Drafter(self.setting, types, recipe, width, self.rng)
         while self.busy(until):
             self.effort.used += width
-            if not beam.advance():
-                return beam.line()
+            if not drafter.advance():
+                return drafter.line()
         return None
 
-    def anneal(self, start: Line, until: float) -> None:
+    def anneal(self, start: Line, iterations: float, until: float) -> Line:
+        """Cool over so many iterations, or faster if the budget would end first."""
         if not self.busy(until):
-            return
-        annealer = Annealer(self.setting, start, _CHARGE / self.mean_cost(start), self.rng)
-        shares = np.linspace(self.effort.spent(), until, _STAGES + 1)[1:].tolist()
+            return start
+        effort, annealer = (
+            self.effort,
+            Annealer(self.setting, start, _CHARGE / self.mean_cost, self.rng),
+        )
+        self.keep(annealer.best(), annealer.mistakes)
         hot = _HEAT / math.log(self.mistakes + 10)  # a longer line has more ways to get worse
-        heats = np.geomspace(hot, hot * _COOLING, _STAGES).tolist()
-        for share, heat in zip(shares, heats, strict=True):
-            while self.busy(share):
-                self.effort.spend(partial(annealer.run, heat, self.goal), share)
+        stages = (
+            np.geomspace(hot, hot * _COOLING, _STAGES + 1),
+            np.linspace(effort.spent(), until, _STAGES + 1),
+            np.linspace(effort.used, effort.used + iterations, _STAGES + 1),
+        )
+        for heat, share, most in np.transpose(stages)[1:].tolist():
+            while self.busy(share) and effort.used < most:
+                effort.spend(partial(annealer.run, heat, self.goal), share, most)
                 if annealer.mistakes > self.mistakes:
                     self.keep(annealer.best(), annealer.mistakes)
+        return annealer.best()

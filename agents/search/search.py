@@ -46,7 +46,7 @@ class Search(Adversary):
         # A user's learner runs as Python, which compiles small helpers as it meets them.
         Annealer(setting, empty, 1.0, make_rng(0)).run(1.0, MAX_ENTRIES, 20 * _is_python(setting))
         if has_edges(setting):
-            Drafter(setting, Recipe(1, 1, 1, 1), 1, make_rng(0))
+            Drafter(setting, empty.types, Recipe(1, 1, 1, 1), 1, make_rng(0))
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
         self.warm_up(setting)
