@@ -7,6 +7,7 @@ price rises from column to column, and in a last pass any mistake is worth havin
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,21 +27,31 @@ _TIE_BREAK = 0.01 / 2**16
 
 
 class Recipe(NamedTuple):
-    """Prices are in weight for one mistake."""
+    """Prices are in weight for one mistake. The last two fields shape a matrix that is free."""
 
     first_price: float
     last_price: float
-    passes: int
-    ones: int  # where the adversary chooses the bits: how many types have a 1 in each column
+    passes: int = 3
+    ones: int = 1  # the types that have a 1 in a mixed column
+    mixed: float = 1.0  # the share of such columns; the rest are all 0
+
+    @classmethod
+    def guess(cls, setting: Setting, weight: int, mistakes: int) -> Recipe:
+        """For a game in which about so much cross weight buys so many mistakes."""
+        cost, k = weight / mistakes, setting.k
+        column_cost = 1 + 1.5 * (k - 1)  # of a 1, and of a second mistake for each other type
+        ones = max(math.isqrt(k - 1), 1)
+        return cls(cost, 4 * cost, ones=ones, mixed=weight / (setting.m * column_cost))
 
     def varied(self, random: np.random.Generator, k: int) -> Recipe:
-        first, last = np.exp(random.normal(0, 0.25, 2))
+        first, last, mixed = np.exp(random.normal(0, (0.25, 0.25, 0.15)))
         passes, ones = random.choice([-1, 0, 0, 1], 2).tolist()
         return Recipe(
             self.first_price * first,
             self.last_price * last,
             min(max(self.passes + passes, 1), 6),
-            min(max(round(self.ones * 1.5**ones - 0.01), 1), max(k // 2, 1)),
+            min(max(self.ones + ones * max(self.ones // 2, 1), 1), max(k // 2, 1)),
+            self.mixed * mixed,
         )
 
 
@@ -129,7 +140,7 @@ class Drafter:
     ) -> None:
         n, m, self.types = setting.n, setting.m, types
         learner = setting.learner.state(n, m)
-        self.templates = _templates(setting, recipe.ones, rng) if setting.adaptive else None
+        self.templates = _templates(setting, recipe, rng) if setting.adaptive else None
         self.beam = Beam(
             edge_costs(learner, 1.0),
             np.zeros(1),
@@ -159,12 +170,15 @@ class Drafter:
         return Line(self.beam.moves[: self.beam.length[0]].copy(), self.types, self.templates)
 
 
-def _templates(setting: Setting, ones: int, rng: Rng) -> np.ndarray:
+def _templates(setting: Setting, recipe: Recipe, rng: Rng) -> np.ndarray:
     """Signs for each type, with the 1s dealt to the types in turn and reshuffled after each lap."""
-    k, columns = setting.k, np.arange(setting.m)
+    k, ones, columns = setting.k, recipe.ones, np.arange(setting.m)
     laps = columns // -(-k // ones)
     seats = np.random.default_rng(word(rng)).random((k, laps[-1] + 1)).argsort(axis=0)
-    return np.where((seats[:, laps] + columns * ones) % k < ones, 1, -1).astype(np.int16, "C")
+    dealt = (seats[:, laps] + columns * ones) % k < ones
+    return np.where(dealt & (columns < round(recipe.mixed * setting.m)), 1, -1).astype(
+        np.int16, "C"
+    )
 
 
 @jit

@@ -34,9 +34,11 @@ class Run:
         self.setting, self.goal, self.rng, self.effort = setting, goal, rng, effort
         self.line, self.mistakes = start, count_mistakes(setting, start)
         self.random = np.random.default_rng(word(rng))
-        self.mean_cost = max(cross_weight(start.types), 1) / max(self.mistakes, 1)
-        ones = max(math.isqrt(setting.k - 1), 1)
-        self.recipe = Recipe(self.mean_cost, 4 * self.mean_cost, 3, ones)
+        weight, mistakes = max(cross_weight(self.even_types()), 1), max(self.mistakes, 1)
+        self.rate, self.recipe = (
+            _CHARGE * mistakes / weight,
+            Recipe.guess(setting, weight, mistakes),
+        )
 
     def __call__(self) -> None:
         setting, entries = self.setting, self.setting.n * self.setting.m
@@ -79,7 +81,8 @@ class Run:
             types = moved if len(np.unique(moved)) == setting.k else types
         if not has_edges(setting):
             return Line(self.line.moves, types)
-        return self.draft(types, self.recipe, 16, 1.0) or self.line
+        recipe = self.recipe._replace(mixed=self.recipe.mixed * self.random.lognormal(0, 0.2))
+        return self.draft(types, recipe, 16, 1.0) or self.line
 
     def best_draft(self, until: float) -> Line | None:
         """Improve the recipe by trial, widening the beam for as long as the budget allows."""
@@ -117,7 +120,7 @@ class Run:
             return start
         effort, annealer = (
             self.effort,
-            Annealer(self.setting, start, _CHARGE / self.mean_cost, self.rng),
+            Annealer(self.setting, start, self.rate, self.rng),
         )
         self.keep(annealer.best(), annealer.mistakes)
         hot = _HEAT / math.log(self.mistakes + 10)  # a longer line has more ways to get worse

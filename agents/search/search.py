@@ -10,6 +10,7 @@ from joblib import cpu_count
 
 from relenv.checks import InputError
 from relenv.learners.user import UserLearner
+from relenv.order import mistaken
 from relenv.rng import make_rng
 from relenv.setting import Setting
 
@@ -19,7 +20,7 @@ from .anneal import Annealer
 from .costs import has_edges
 from .draft import Drafter, Recipe
 from .effort import Clock, Effort
-from .line import Line, count_mistakes, play_out
+from .line import Line, play_out
 from .run import Run
 from .start import first_line
 
@@ -41,12 +42,14 @@ class Search(Adversary):
     def warm_up(self, setting: Setting) -> None:
         _check_fits(setting)
         Greedy().warm_up(setting)
-        empty = Line(np.zeros(0, np.int64), np.zeros(setting.n, np.int32))
-        count_mistakes(setting, empty)
+        n, m, rng = setting.n, setting.m, make_rng(0)
+        mistaken(setting.learner, np.zeros((n, m), np.int8), np.zeros((0, 2), np.int32))
+        empty = Line(np.zeros(0, np.int64), np.zeros(n, np.int32))
+        Run(setting, empty, 0, rng, Effort(Clock(Budget()), 0))
         # A user's learner runs as Python, which compiles small helpers as it meets them.
-        Annealer(setting, empty, 1.0, make_rng(0)).run(1.0, MAX_ENTRIES, 20 * _is_python(setting))
+        Annealer(setting, empty, 1.0, rng).run(1.0, n * m, 20 * _is_python(setting))
         if has_edges(setting):
-            Drafter(setting, empty.types, Recipe(1, 1, 1, 1), 1, make_rng(0))
+            Drafter(setting, empty.types, Recipe(1, 1), 1, rng)
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
         self.warm_up(setting)

@@ -1,0 +1,126 @@
+import _thread
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from own_learners import LastBit
+from relenv_agents.adversaries import Budget, make_adversary
+from relenv_agents.search.anneal import Annealer
+from relenv_agents.search.draft import Drafter, Recipe
+from relenv_agents.search.line import count_mistakes, line_of, play_out
+
+from relenv import InputError
+from relenv.learners import LEARNERS
+from relenv.rng import make_rng
+from relenv.setting import Setting
+
+search, greedy = make_adversary("search"), make_adversary("greedy")
+
+
+def holed(setting):
+    matrix = setting.drawn(1).relation.matrix.astype(float)
+    matrix[np.random.default_rng(0).random(matrix.shape) < 0.2] = np.nan
+    return setting.on(matrix)
+
+
+def assert_sound(witness, setting):
+    assert witness.faults() == []
+    assert len(witness.order) == witness.matrix.size - witness.relation.missing
+    assert len(np.unique(witness.order, axis=0)) == len(witness.order)
+    assert witness.mistakes <= setting.bounds().upper
+
+
+@pytest.mark.parametrize("game", ["given", "missing", "noisy", "adaptive", "noisy adaptive"])
+@pytest.mark.parametrize(
+    "learner", [*LEARNERS, {"name": "learn-relation", "beta": "1/3"}, LastBit], ids=str
+)
+def test_every_learner_gets_a_sound_game_no_worse_than_greedy(learner, game):
+    noise = 3 * ("noisy" in game)
+    setting = Setting.of(n=6, m=5, k=2, noise=noise, learner=learner, adaptive="adaptive" in game)
+    setting = holed(setting) if game == "missing" else setting.drawn(1)
+    witness = search.play(setting, 4, Budget(iterations=300)).witness
+    assert_sound(witness, setting)
+    assert witness.mistakes >= greedy.play(setting, 4, Budget()).witness.mistakes
+
+
+@pytest.mark.parametrize(("n", "m", "k"), [(1, 1, 1), (1, 7, 1), (7, 1, 2), (5, 5, 5), (300, 2, 3)])
+@pytest.mark.parametrize("adaptive", [False, True])
+@pytest.mark.parametrize("budget", [Budget(0), Budget(iterations=0), Budget(iterations=500)])
+def test_odd_sizes_and_empty_budgets(n, m, k, adaptive, budget):
+    setting = Setting.of(n=n, m=m, k=k, adaptive=adaptive).drawn(0)
+    witness = search.play(setting, 0, budget).witness
+    assert_sound(witness, setting)
+    assert witness.mistakes >= greedy.play(setting, 0, budget).witness.mistakes
+
+
+@pytest.mark.parametrize("target", [None, 66])
+@pytest.mark.parametrize("adaptive", [False, True])
+def test_a_seed_and_iterations_decide_the_game_on_any_number_of_threads(adaptive, target):
+    setting = Setting.of(n=14, m=12, k=4, adaptive=adaptive).drawn(0)
+    budget = Budget(iterations=30_000, target=target)
+    one, many = (search.play(setting, 1, replace(budget, workers=w)).witness for w in (1, 4))
+    assert one.to_json() == many.to_json()
+    assert one.to_json() != search.play(setting, 2, budget).witness.to_json()
+
+
+def test_annealing_does_not_depend_on_how_it_is_divided():
+    setting = Setting.of(n=10, m=10, k=3).drawn(0)
+    start = line_of(setting, greedy.play(setting, 0, Budget()).witness)
+    whole, divided = (Annealer(setting, start, 0.05, make_rng(0)) for _ in range(2))
+    whole.run(0.1, 100, 3000)
+    for iterations in 1, 999, 2000:
+        divided.run(0.1, 100, iterations)
+    assert whole.best().moves.tolist() == divided.best().moves.tolist()
+    assert count_mistakes(setting, whole.best()) == whole.mistakes > count_mistakes(setting, start)
+
+
+@pytest.mark.parametrize("beta", [0, "1/4"])
+def test_a_draft_alone_beats_greedy_and_a_wider_beam_does_better(beta):
+    setting = Setting.of(n=40, m=40, k=3, beta=beta).drawn(0)
+
+    def drafted(width):
+        drafter = Drafter(setting, setting.relation.types, Recipe(2, 8), width, make_rng(0))
+        while drafter.advance():
+            pass
+        return play_out(setting, drafter.line()).mistakes
+
+    assert drafted(64) > max(drafted(1), greedy.play(setting, 0, Budget()).witness.mistakes)
+
+
+@pytest.mark.parametrize(("n", "m", "k"), [(6, 6, 2), (10, 10, 2), (5, 40, 2)])
+def test_it_stops_at_the_ceiling(n, m, k):
+    setting = Setting.of(n=n, m=m, k=k, adaptive=True)
+    witness = search.play(setting, 0, Budget(iterations=10**12)).witness
+    assert witness.mistakes == setting.bounds().upper
+
+
+def test_it_spends_noise():
+    pure, noisy = (Setting.of(n=6, m=6, noise=noise, beta="1/4", adaptive=True) for noise in (0, 4))
+    budget = Budget(iterations=20_000)
+    forced = [search.play(each, 0, budget).witness.mistakes for each in (pure, noisy)]
+    assert forced[1] >= forced[0] + 4
+
+
+def test_it_starts_from_the_plane_where_that_helps():
+    setting = Setting.of(n=49, m=49, adaptive=True)
+    assert search.play(setting, 0, Budget(iterations=0)).witness.mistakes == 343
+
+
+def test_ctrl_c_keeps_the_best_game():
+    setting, told = Setting.of(n=20, m=20, k=5, adaptive=True), []
+
+    def interrupt(best):
+        told.append(best)
+        if len(told) == 1:
+            _thread.interrupt_main()
+
+    outcome = search.play(setting, 0, Budget(seconds=3600, progress=interrupt))
+    assert outcome.interrupted
+    assert outcome.witness.mistakes >= told[0]
+    assert_sound(outcome.witness, setting)
+
+
+@pytest.mark.parametrize("game", [{"n": 513, "m": 512}, {"n": 65, "m": 64, "learner": LastBit}])
+def test_past_its_limit_it_refuses(game):
+    with pytest.raises(InputError, match="past the limit of search"):
+        search.play(Setting.of(adaptive=True, **game), 0, Budget())
