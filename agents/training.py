@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .learning.network import Network
 
 NAME = "trained"
-_SHAPE = "observation", "width", "depth", "messages"
+_SHAPE = "observation", "width", "depth"
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def make_adversary(given: Any, observation: str = "features") -> Adversary:
     if not isinstance(given, str | os.PathLike):
         return _wrap(given, getattr(given, "__name__", type(given).__name__), observation)
     name = os.fspath(given)
-    if given in ADVERSARIES:
+    if isinstance(given, str) and name in ADVERSARIES:
         if ADVERSARIES[name].startswith("learning."):
             require_training()
         return pkgutil.resolve_name(f"relenv_agents.{ADVERSARIES[name]}")()

@@ -110,6 +110,9 @@ class LightestMistake(NamedTuple):
     ) -> None:
         self.forecast.follow(learner, board, i, j)
         for r in range(len(self.least)):
+            unmoved = self.forecast.link(i, r) == 0 and game.types[r] != game.types[i]
+            if unmoved and not (wide or self.forecast.stale[r]):
+                continue
             old, new = self.weight[r, j], self.weigh(learner, board, game, r, j)
             self.weight[r, j] = new
             self.ties[r] -= old == self.least[r]

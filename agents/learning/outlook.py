@@ -40,7 +40,13 @@ def remaining_ceiling(batch: Batch) -> np.ndarray:
     result = np.zeros(batch.count)
     offers, levels = np.zeros((kinds, 2 * n + 1), np.int64), np.zeros((kinds, _LEVELS), np.int64)
     _remaining(
-        batch.learners, batch.episodes, offers, levels, np.zeros((4, kinds), np.int64), result
+        batch.learners,
+        batch.episodes,
+        np.zeros((n, batch.setting.m), np.bool_),
+        offers,
+        levels,
+        np.zeros((4, kinds), np.int64),
+        result,
     )
     return result
 
@@ -49,86 +55,100 @@ def remaining_ceiling(batch: Batch) -> np.ndarray:
 def _spent(learners: Any, episodes: Episode, result: np.ndarray) -> None:
     for index in range(len(result)):
         episode = slot(episodes, index)
-        result[index] = not _can_err(slot(learners, index), episode.board, episode.game)
+        result[index] = not _any_can_err(slot(learners, index), episode.board, episode.game)
 
 
 @jit
-def _can_err(learner: Any, board: Board, game: Game) -> bool:
-    """Weights change only on a mistake, so try each entry after all the rows that oppose it."""
+def _any_can_err(learner: Any, board: Board, game: Game) -> bool:
     n, m = board.sign.shape
     for i in range(n):
         for j in range(m):
-            zero, one = game.allows(i, j, 0), game.allows(i, j, 1)
-            if zero and one:
+            if _can_err(learner, board, game, i, j):
                 return True
-            if zero or one:
-                support = opposition = 0.0
-                for r in range(n):
-                    if game.matrix[r, j] == game.matrix[i, j]:
-                        support += learner.edge(i, r) * abs(board.sign[r, j])
-                    elif game.matrix[r, j] != MISSING:
-                        opposition += learner.edge(i, r)
-                # Where rounding leaves it open, a mistake counts as possible.
-                if learner.rounding:
-                    if opposition >= support * (1 - learner.rounding) and (zero or opposition > 0):
-                        return True
-                elif opposition >= support + one:
-                    return True
     return False
+
+
+@jit
+def _can_err(learner: Any, board: Board, game: Game, i: int, j: int) -> bool:
+    """Whether the entry would be a mistake after all the rows that oppose it, on these weights."""
+    zero, one = game.allows(i, j, 0), game.allows(i, j, 1)
+    if zero == one:
+        return zero
+    support = opposition = 0.0
+    for r in range(len(game.matrix)):
+        bit = game.matrix[r, j]
+        support += learner.edge(i, r) * ((bit == one) & (board.sign[r, j] != 0))
+        opposition += learner.edge(i, r) * (
+            (bit == zero) | ((bit == MISSING) & game.allows(r, j, int(zero)))
+        )
+    if learner.rounding:  # where rounding leaves it open, a mistake counts as possible
+        return opposition >= support * (1 - learner.rounding) and (zero or opposition > 0)
+    return opposition >= support + one
 
 
 @jit
 def _remaining(
     learners: Any,
     episodes: Episode,
+    alive: np.ndarray,
     offers: np.ndarray,
     levels: np.ndarray,
     counts: np.ndarray,
     result: np.ndarray,
 ) -> None:
     for index in range(len(result)):
-        episode = slot(episodes, index)
-        budget = _count_edges(slot(learners, index), episode.game.types, levels)
-        _count_offers(episode.board, episode.game, offers, counts)
+        episode, learner = slot(episodes, index), slot(learners, index)
+        for i in range(alive.shape[0]):
+            for j in range(alive.shape[1]):
+                alive[i, j] = _can_err(learner, episode.board, episode.game, i, j)
+        budget = _count_edges(learner, episode.game, alive, levels)
+        _count_offers(episode.board, episode.game, alive, offers, counts)
         result[index] = _buy(budget, offers, levels, counts[0], counts[1])
 
 
 @jit
-def _count_edges(learner: Any, types: np.ndarray, levels: np.ndarray) -> int:
-    """Count each type's inner edges by level. Returns the weight left between types."""
+def _count_edges(learner: Any, game: Game, alive: np.ndarray, levels: np.ndarray) -> int:
+    """Count each type's inner edges by level. Returns the weight between types still in reach."""
     levels[:] = 0
-    budget = 0
-    for i in range(len(types)):
+    budget, (n, m), bits = 0, alive.shape, game.matrix
+    for i in range(n):
         for r in range(i):
-            if types[i] == types[r]:
-                levels[types[i], int(np.log2(learner.edge(i, r)) + 0.5)] += 1
-            else:
-                budget += learner.edge(i, r)
+            if game.types[i] == game.types[r]:
+                levels[game.types[i], int(np.log2(learner.edge(i, r)) + 0.5)] += 1
+            elif learner.edge(i, r):
+                for j in range(m):
+                    if (alive[i, j] | alive[r, j]) and (
+                        bits[i, j] != bits[r, j] or bits[i, j] == MISSING
+                    ):
+                        budget += learner.edge(i, r)
+                        break
     return budget
 
 
 @jit
-def _count_offers(board: Board, game: Game, offers: np.ndarray, counts: np.ndarray) -> None:
+def _count_offers(
+    board: Board, game: Game, alive: np.ndarray, offers: np.ndarray, counts: np.ndarray
+) -> None:
     """Count each type's possible mistakes by 2 * force + bit."""
     n, m = board.sign.shape
     shown, hidden, bits = counts[0], counts[1], counts[2]
     offers[:] = 0
     for j in range(m):
         counts[:] = 0
-        any_zero = any_one = False
+        any_one = False
         for i in range(n):
-            kind, zero, one = game.types[i], game.allows(i, j, 0), game.allows(i, j, 1)
+            kind, one = game.types[i], game.allows(i, j, 1)
             shown[kind] += board.sign[i, j] != 0
-            hidden[kind] += zero | one
-            bits[kind] |= one & (not zero)
-            any_zero |= zero | (board.sign[i, j] < 0)
+            hidden[kind] += alive[i, j]
+            bits[kind] |= game.matrix[i, j] == 1
             any_one |= one | (board.sign[i, j] > 0)
-        if any_zero and any_one:
+        if any_one:
             for kind in range(len(offers)):
                 for force in range(shown[kind], shown[kind] + hidden[kind]):
                     offers[kind, 2 * force + bits[kind]] += 1
-        elif any_zero and board.depth[j] == 0:
-            offers[0, 0] += 1
+        else:  # each type can err once on a column of zeros, when its cross edges are cut
+            for kind in range(len(offers)):
+                offers[kind, 0] += shown[kind] == 0
 
 
 @jit

@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
-from .network import Network, Shape, action_logits
+from .network import Network, action_logits
 
 
 class EntryPolicy(MaskableActorCriticPolicy):
@@ -33,7 +33,7 @@ class EntryPolicy(MaskableActorCriticPolicy):
     ) -> None:
         super().__init__(observation_space, action_space, lr_schedule, **kwargs)
         self.game = observation, n, m, bool(action_space.n == 2 * n * m)
-        self.network = Network(Shape()) if network is None else network
+        self.network = Network() if network is None else network
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5)
 
     def _build(self, lr_schedule: Schedule) -> None:

@@ -19,7 +19,7 @@ class Position(NamedTuple):
     mistake: Tensor
     weight_for: Tensor
     weight_against: Tensor
-    spare_noise: Tensor
+    spare: Tensor
     edges: Tensor  # (batch, n, n)
     same_type: Tensor
 
@@ -55,7 +55,7 @@ def read_position(values: Tensor, observation: str, n: int, m: int) -> Position:
         mistake=hidden * (prediction != bit),
         weight_for=hidden * (total + margin.abs()) / 2,
         weight_against=hidden * (total - margin.abs()).relu() / 2,
-        spare_noise=torch.zeros_like(bit),
+        spare=torch.zeros_like(bit),
         edges=edges,
         same_type=(bit.abs() @ bit.abs().mT == bit @ bit.mT) * others,
     )

@@ -8,23 +8,23 @@ from relenv.envs.vector import MatrixVectorEnv
 
 from ..vec_env import NativeVecEnv
 from .outlook import has_remaining_ceiling, remaining_ceiling, spent
+from .recipe import Recipe
 
 
 class PracticeEnv(NativeVecEnv):
-    """Rewards differ from the game's by a potential and a scale, so the best policy is the same.
+    """With the remaining ceiling as a potential, a move is charged at once for what it wastes."""
 
-    With the remaining ceiling as the potential, a move is charged at once for what it wastes.
-    """
-
-    def __init__(self, native: MatrixVectorEnv, shaping: bool, stop_early: bool) -> None:
+    def __init__(self, native: MatrixVectorEnv, recipe: Recipe) -> None:
         super().__init__(native)
-        setting = self.batch.setting
-        self.shaping, self.stop_early = shaping and has_remaining_ceiling(setting), stop_early
+        setting, self.recipe = self.batch.setting, recipe
+        self.shaping = recipe.shaping and has_remaining_ceiling(setting)
         # Returns of about 1 at every size let one value head serve them all.
         entries = setting.n * setting.m
         self.scale = 4 / entries**0.5 if self.shaping else 3 / entries**0.75
         self.scores: list[int] = []  # the true mistakes of finished episodes
         self._before = np.zeros(self.num_envs)
+        # First episodes are cut at staggered times, so that a rollout sees every phase of a game.
+        self._cut = np.linspace(2, entries / 3 + 2, self.num_envs)
 
     def step_async(self, actions: np.ndarray) -> None:
         super().step_async(actions)
@@ -33,9 +33,13 @@ class PracticeEnv(NativeVecEnv):
 
     def score(self) -> tuple[np.ndarray, np.ndarray]:
         rewards, ended = super().score()
-        if self.stop_early:
+        # Without this charge the policy learns to put off its losses with idle moves.
+        rewards -= self.recipe.stalling * (1 - rewards)
+        if self.recipe.stop_early:
             ended |= spent(self.batch)
         if self.shaping:
             rewards += remaining_ceiling(self.batch) * ~ended - self._before
         self.scores += self.batch.episodes.mistakes[ended, 0].tolist()
+        ended |= self.batch.episodes.trials[:, 0] >= self._cut
+        self._cut[ended] = np.inf
         return rewards * np.float32(self.scale), ended

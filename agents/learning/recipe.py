@@ -29,7 +29,7 @@ _WHOLE = {
     "depth": (0, 16),
     "threads": (1, 256),
 }
-_REAL = {"learning_rate": 1, "gae_lambda": 1, "entropy": 1, "value_weight": 100}
+_REAL = {"learning_rate": 1, "gae_lambda": 1, "entropy": 1, "stalling": 1, "value_weight": 100}
 
 
 @dataclass(frozen=True)
@@ -43,18 +43,17 @@ class Recipe:
     mix: tuple[str, ...] = ()
     shaping: bool = True
     stop_early: bool = True
-    envs: int = 32
-    rollout: int = 64
+    stalling: float = 0.1
+    envs: int = 128
+    rollout: int = 32
     minibatch: int = 128
     epochs: int = 1
-    learning_rate: float = 0.002
-    gae_lambda: float = 0.95
-    entropy: float = 0.003
+    learning_rate: float = 0.004
+    gae_lambda: float = 0.92
+    entropy: float = 0.002
     value_weight: float = 2.0
-    width: int = 32
-    depth: int = 2
-    messages: bool = True
-    half_precision: bool = False
+    width: int = 24
+    depth: int = 1
     device: str = "auto"
     threads: int = 1
 
@@ -73,7 +72,7 @@ class Recipe:
             value = getattr(self, name)
             if not isinstance(value, numbers.Real) or not 0 <= float(value) <= most:
                 raise InputError(f"{name} is {brief(value)}; give a number from 0 to {most}")
-        for name in "shaping", "stop_early", "messages", "half_precision":
+        for name in "shaping", "stop_early":
             if not isinstance(getattr(self, name), bool):
                 raise InputError(f"{name} is {brief(getattr(self, name))}; give true or false")
         if not isinstance(self.mix, list | tuple):

@@ -67,13 +67,11 @@ class Trainer:
 
     def run(self, progress: Callable[[str, float], None]) -> None:
         """Train until the budget is spent. What was learned is saved, however this ends."""
-        self.network.half_precision = self.recipe.half_precision
         try:
             models = [self._model(index) for index in range(len(self.settings))]
             with SummaryWriter(str(self.folder / "tensorboard")) as board:
                 self._alternate(models, board, progress)
         finally:
-            self.network.half_precision = False
             self.save()
 
     def _alternate(
@@ -114,7 +112,7 @@ class Trainer:
         envs, rollout, minibatch = rollout_shape(setting, recipe)
         id, keywords = setting.environment()
         native: Any = gymnasium.make_vec(id, envs, observation=recipe.observation, **keywords)
-        env = PracticeEnv(native, recipe.shaping, recipe.stop_early)
+        env = PracticeEnv(native, recipe)
         env.reset()
         env.step(np.zeros(envs, np.int64))  # compile before the clock starts
         # A resumed run must not see its first boards again.
@@ -123,10 +121,7 @@ class Trainer:
         model = MaskablePPO(
             EntryPolicy,
             env,
-            # Steady for the first half of the budget, then down to nothing.
-            learning_rate=lambda _: (
-                recipe.learning_rate * float(np.clip(2.02 - 2 * self._spent(), 0, 1))
-            ),
+            learning_rate=lambda _: recipe.learning_rate * max(0, 1.01 - self._spent()),
             n_steps=rollout,
             batch_size=minibatch,
             n_epochs=recipe.epochs,

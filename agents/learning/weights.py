@@ -19,7 +19,8 @@ from relenv.envs.observations import FEATURES, PAIRS
 from relenv.storage import read_versioned, write_atomic
 
 from .folder import MANIFEST, WEIGHTS
-from .network import INPUTS, Network, Shape
+from .inputs import INPUTS
+from .network import Network
 from .recipe import Recipe, split_settings
 
 FORMAT = 1
@@ -28,7 +29,7 @@ _LIBRARIES = "relenv-gym", "gymnasium", "numpy", "numba", "torch", "sb3-contrib"
 
 
 def make_network(recipe: Recipe) -> Network:
-    return Network(Shape(recipe.width, recipe.depth, recipe.messages))
+    return Network(recipe.width, recipe.depth)
 
 
 def save_manifest(folder: Path, settings: dict[str, Any], started_from: str | None) -> None:
