@@ -37,6 +37,9 @@ class Audit:
     lemma_1_slack: np.ndarray | None = None  # by type: bits of inner weight that noise cost
     jensen_slack: np.ndarray | None = None  # by type: bits lost to unequal inner weights
 
+    def to_json(self) -> dict[str, Any]:
+        return {key: None if array is None else array.tolist() for key, array in vars(self).items()}
+
 
 def audit(witness: Witness) -> Audit:
     """Replay a witness, and measure each step of the proof on it.

@@ -3,38 +3,37 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+import click
+from click import option
 
 from . import options
 from .output import progress, say, show, show_json
 
 
+@click.command()
+@options.game
+@option("--adversary", default="search", help="A name, a folder that train wrote, or module:name.")
+@option("--seconds", type=float, help="Time to spend.  [default: 10 to search, else one game]")
+@options.search_budget
+@option("--target", type=int, help="Stop on reaching this many mistakes.")
+@option("--workers", type=int, help="Threads.  [default: all cores]")
+@options.observation
+@options.witness_out
+@options.seed()
+@options.json
 def attack(
-    file: options.File = None,
-    size: options.Size = None,
-    k: options.K = None,
-    noise: options.Noise = 0,
-    learner: options.Learner = options.LEARNER,
-    beta: options.Beta = None,
-    adversary: Annotated[
-        str, Option(metavar="NAME", help="A name, a folder that train wrote, or module:name.")
-    ] = "search",
-    seconds: Annotated[
-        float | None, Option(help="Time to spend.  [default: 10 to search, else one game]")
-    ] = None,
-    iterations: Annotated[
-        int | None, Option(help="A budget in steps, which reproduces with the seed.")
-    ] = None,
-    target: Annotated[int | None, Option(help="Stop on reaching this many mistakes.")] = None,
-    workers: Annotated[int | None, Option(help="Threads.  [default: all cores]")] = None,
-    observation: Annotated[str, Option(help="What a module:name adversary sees.")] = "features",
-    out: Annotated[Path | None, Option(metavar="W.json", help="Write the witness.")] = None,
-    seed: options.Seed = 0,
-    ignore: options.Ignore = None,
-    true: options.TrueValue = None,
-    json: options.Json = False,
+    adversary: str,
+    seconds: float | None,
+    iterations: int | None,
+    target: int | None,
+    workers: int | None,
+    observation: str,
+    out: Path | None,
+    seed: int,
+    json: bool,
+    **game: Any,
 ) -> None:
     """Find a bad order for FILE, or a bad matrix and order for --size."""
     from relenv.storage import check_writable
@@ -43,7 +42,7 @@ def attack(
 
     if out is not None:
         check_writable(out)
-    game = options.game_keywords(file, size, k, noise, learner, beta, ignore, true)
+    game = options.game_keywords(**game)
     with progress("Attacking") as update:
         found = attacking.attack(
             adversary=adversary,

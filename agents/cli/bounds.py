@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+import click
+
 from . import options
 from .output import show, show_json, show_table
 
 
-def bounds(
-    file: options.File = None,
-    size: options.Size = None,
-    k: options.K = None,
-    noise: options.Noise = 0,
-    learner: options.Learner = options.LEARNER,
-    beta: options.Beta = None,
-    ignore: options.Ignore = None,
-    true: options.TrueValue = None,
-    json: options.Json = False,
-) -> None:
+@click.command()
+@options.game
+@options.json
+def bounds(json: bool, **game: Any) -> None:
     """Print every proven bound on a learner's mistakes, with its source."""
     from relenv.bounds import mistake_bounds
     from relenv.bounds.report import LOWER_SOURCE
 
-    game = options.game_keywords(file, size, k, noise, learner, beta, ignore, true)
+    game = options.game_keywords(**game)
     found = mistake_bounds(**game)
     if json:
         return show_json(found.to_json())

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
+import click
+from click import argument, option
 
 from . import options
 from .output import progress, show, show_json, show_table
@@ -15,39 +16,41 @@ if TYPE_CHECKING:
     from ..results import Evaluation, Interval, Result
 
 
+@click.command()
+@argument("adversaries", metavar="ADVERSARY... [FILE]", nargs=-1, required=True)
+@option("--size", "sizes", metavar="NxM", multiple=True, help="Repeatable.  [default: 8x8]")
+@options.rules
+@options.adaptive
+@option(
+    "--suite",
+    "suites",
+    metavar="NAME",
+    multiple=True,
+    help="Frozen boards, such as 16x16-k4-v1, or a folder. Repeatable.",
+)
+@option("--episodes", type=int, help="Boards.  [default: 100, or the whole suite]")
+@option("--best-of", metavar="N", default=1, help="Also report the best of N games.")
+@option("--seconds", type=float, help="What a search may spend on a board.")
+@options.search_budget
+@options.observation
+@option("--csv", type=Path, metavar="OUT", help="Write the results as CSV.")
+@option("--plot", type=Path, metavar="OUT", help="Plot mistakes against size: png, svg or pdf.")
+@options.seed()
+@options.json
 def evaluate(
-    adversaries: Annotated[
-        list[str],
-        Argument(
-            metavar="ADVERSARY... [FILE]",
-            help="Names, folders that train wrote, or module:name; then perhaps a matrix.",
-        ),
-    ],
-    size: Annotated[
-        list[str] | None, Option(metavar="NxM", help="Repeatable.  [default: 8x8]")
-    ] = None,
-    k: options.K = None,
-    noise: options.Noise = 0,
-    learner: options.Learner = options.LEARNER,
-    beta: options.Beta = None,
-    adaptive: options.Adaptive = False,
-    suite: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Frozen boards, such as 16x16-k4-v1, or a folder. Repeatable."),
-    ] = None,
-    episodes: Annotated[int | None, Option(help="Boards.  [default: 100, or the suite]")] = None,
-    best_of: Annotated[int, Option(metavar="N", help="Also report the best of N games.")] = 1,
-    seconds: Annotated[float | None, Option(help="What a search may spend on a board.")] = None,
-    iterations: Annotated[int | None, Option(help="The same, in moves: reproducible.")] = None,
-    observation: Annotated[str, Option(help="What a module:name adversary sees.")] = "features",
-    csv: Annotated[Path | None, Option(help="Write the results as CSV.")] = None,
-    plot: Annotated[Path | None, Option(help="Plot mistakes against size (png, svg, pdf).")] = None,
-    seed: options.Seed = 0,
-    ignore: options.Ignore = None,
-    true: options.TrueValue = None,
-    json: options.Json = False,
+    adversaries: tuple[str, ...],
+    sizes: tuple[str, ...],
+    suites: tuple[str, ...],
+    csv: Path | None,
+    plot: Path | None,
+    json: bool,
+    **given: Any,
 ) -> None:
-    """Play adversaries on the same boards, beside the proven bounds."""
+    """Play adversaries on the same boards, beside the proven bounds.
+
+    An ADVERSARY is random, greedy, search, exact, geometric, contradict, pretrained, a folder that
+    train wrote, a folder of such folders, or module:name.
+    """
     from relenv.storage import check_writable
 
     from .. import evaluation, export
@@ -57,29 +60,13 @@ def evaluate(
     if plot is not None:
         export.check_plot_path(plot)
     names, file = _split(adversaries)
-    games: list[dict[str, Any]] = []
-    if file is not None or size or not suite:
-        for each in size or [None]:  # type: ignore[list-item]
-            games.append(options.game_keywords(file, each, k, noise, learner, beta, ignore, true))
-    for name in suite or []:
-        game = {"k": k, "noise": noise, "learner": options.resolve_learner(learner), "beta": beta}
-        games.append({"suite": name, "ignore": ignore or (), "true": true, **game})
+    rules = {key: given.pop(key) for key in ("k", "noise", "learner", "beta", "ignore", "true")}
+    games = []
+    if file is not None or sizes or not suites:
+        games += [options.game_keywords(file, size, **rules) for size in sizes or (None,)]
+    games += [{"suite": suite, **options.rule_keywords(**rules)} for suite in suites]
     with progress("Playing") as update:
-        found = [
-            evaluation.evaluate(
-                names,
-                episodes=episodes,
-                seed=seed,
-                best_of=best_of,
-                seconds=seconds,
-                iterations=iterations,
-                observation=observation,
-                progress=update,
-                adaptive=adaptive,
-                **game,
-            )
-            for game in games
-        ]
+        found = [evaluation.evaluate(names, progress=update, **given, **game) for game in games]
     if json:
         show_json(found[0].to_json() if len(found) == 1 else [each.to_json() for each in found])
     else:
@@ -93,7 +80,7 @@ def evaluate(
             export.draw_by_size(axes, rows)
 
 
-def _split(arguments: list[str]) -> tuple[list[str], Path | None]:
+def _split(arguments: tuple[str, ...]) -> tuple[list[str], Path | None]:
     """Tell FILE from the adversaries."""
     from relenv import InputError
 

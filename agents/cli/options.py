@@ -2,70 +2,86 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+from click import IntRange, argument, option
 
 from .output import say
 
-File = Annotated[
-    Path | None,
-    Argument(metavar="[FILE]", help="A matrix, in place of --size.", show_default=False),
-]
-Size = Annotated[str | None, Option(metavar="NxM", help="Rows and columns.  [default: 8x8]")]
-K = Annotated[int | None, Option("--k", help="Row types.  [default: 2, or FILE's distinct rows]")]
-NOISE = Option(help="Entries that differ from their row's type.")
-Noise = Annotated[int, NOISE]
-LEARNER_OPTION = Option(metavar="NAME", help="A learner's name, or module:name for your own.")
-Learner = Annotated[str, LEARNER_OPTION]
-Beta = Annotated[
-    str | None,
-    Option(metavar="NUMBER", help="Such as 0.25 or 1/4.  [default: 0, or 1/4 with noise]"),
-]
-Adaptive = Annotated[bool, Option("--adaptive", help="The adversary chooses the bits too.")]
-SEED = Option(min=0, max=2**64 - 1, help="Decides the boards and every random choice.")
-Seed = Annotated[int, SEED]
-Json = Annotated[bool, Option("--json", help="Print one JSON value on standard output.")]
-Ignore = Annotated[
-    list[str] | None, Option(metavar="NAME", help="Drop this column of FILE. Repeatable.")
-]
-TrueValue = Annotated[
-    str | None, Option("--true", metavar="VALUE", help="The value of FILE that means 1.")
-]
-
-LEARNER = "learn-relation"
+Decorator = Callable[[Any], Any]
 
 
-def resolve_learner(learner: str) -> Any:
+def _all(*decorators: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, wrap: wrap(inner), reversed(decorators), command)
+
+
+size = option("--size", metavar="NxM", help="Rows and columns.  [default: 8x8]")
+rules = _all(
+    option("--k", type=int, help="Row types.  [default: 2, or FILE's distinct rows]"),
+    option("--noise", type=int, help="Entries that differ from their row's type.  [default: 0]"),
+    option(
+        "--learner",
+        metavar="NAME",
+        help="A name, or module:name for your own.  [default: learn-relation]",
+    ),
+    option(
+        "--beta", metavar="NUMBER", help="Such as 0.25 or 1/4.  [default: 0, or 1/4 with noise]"
+    ),
+    option("--ignore", metavar="NAME", multiple=True, help="Drop this column of FILE. Repeatable."),
+    option("--true", metavar="VALUE", help="The value of FILE that means 1."),
+)
+game = _all(argument("file", type=Path, required=False), size, rules)
+adaptive = option("--adaptive", is_flag=True, help="The adversary chooses the bits too.")
+own_learner = option(
+    "--learner", metavar="MODULE:NAME", help="Your own learner, if the witness played it."
+)
+search_budget = option("--iterations", type=int, help="A search's budget in moves: reproducible.")
+observation = option("--observation", default="features", help="What a module:name adversary sees.")
+witness_out = option("--out", type=Path, metavar="W.json", help="Write the witness.")
+json = option("--json", is_flag=True, help="Print one JSON value on standard output.")
+
+
+def seed(default: int | None = 0) -> Decorator:
+    help = "Decides the boards and every random choice.  [default: 0]"
+    return option("--seed", type=IntRange(0, 2**64 - 1), default=default, metavar="N", help=help)
+
+
+def resolve_learner(learner: str | None) -> Any:
     """A name stays a name, and `module:name` is imported."""
     from ..imports import import_named
 
-    return import_named(learner) if ":" in learner else learner
+    return import_named(learner) if learner and ":" in learner else learner
+
+
+def rule_keywords(learner: str | None, **rules: Any) -> dict[str, Any]:
+    """The options of `rules` that were typed, as keywords of the Python functions."""
+    rules["learner"] = resolve_learner(learner)
+    return {key: value for key, value in rules.items() if value not in (None, ())}
 
 
 def game_keywords(
     file: Path | None,
     size: str | None,
-    k: int | None,
-    noise: int,
-    learner: str,
-    beta: str | None,
-    ignore: list[str] | None,
+    ignore: Sequence[str],
     true: str | None,
+    default_size: str | None = "8x8",
+    **rules: Any,
 ) -> dict[str, Any]:
-    """The options as keywords of the Python functions. Says what it read from FILE."""
+    """The same for `game`. Says what it read from FILE."""
     import relenv
     from relenv.checks import parse_size
 
-    game = {"k": k, "noise": noise, "learner": resolve_learner(learner), "beta": beta}
-    if file is None:
-        if ignore or true is not None:
-            raise relenv.InputError("--ignore and --true say how to read a FILE; name one")
-        n, m = parse_size(size or "8x8")
-        return {"n": n, "m": m, **game}
-    if size is not None:
-        raise relenv.InputError(f"{file} sets the size itself; leave out --size")
-    relation = relenv.read_relation(file, ignore=ignore or (), true=true)
-    say(f"Read {file}: {relation}.")
-    return {"matrix": relation, **game}
+    keywords = rule_keywords(**rules)
+    if file is not None:
+        if size is not None:
+            raise relenv.InputError(f"{file} sets the size itself; leave out --size")
+        keywords["matrix"] = relenv.read_relation(file, ignore=ignore, true=true)
+        say(f"Read {file}: {keywords['matrix']}.")
+    elif ignore or true is not None:
+        raise relenv.InputError("--ignore and --true say how to read a FILE; name one")
+    elif size is not None or default_size is not None:
+        keywords["n"], keywords["m"] = parse_size(default_size if size is None else size)
+    return keywords

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-from typer import Option
+import click
 
 from . import options
 from .output import say, show
@@ -15,19 +15,12 @@ if TYPE_CHECKING:
     from ..table import Table
 
 
-def play(
-    file: options.File = None,
-    size: options.Size = None,
-    k: options.K = None,
-    noise: options.Noise = 0,
-    learner: options.Learner = options.LEARNER,
-    beta: options.Beta = None,
-    adaptive: options.Adaptive = False,
-    out: Annotated[Path | None, Option(metavar="W.json", help="Save the game's witness.")] = None,
-    seed: options.Seed = 0,
-    ignore: options.Ignore = None,
-    true: options.TrueValue = None,
-) -> None:
+@click.command()
+@options.game
+@options.adaptive
+@options.witness_out
+@options.seed()
+def play(adaptive: bool, out: Path | None, seed: int, **game: Any) -> None:
     """Be the adversary: choose the entries, and make the learner guess wrong."""
     from relenv.setting import Setting
     from relenv.storage import check_writable
@@ -36,7 +29,7 @@ def play(
 
     if out is not None:
         check_writable(out)
-    game = options.game_keywords(file, size, k, noise, learner, beta, ignore, true)
+    game = options.game_keywords(**game)
     table = Table(Setting.of(adaptive=adaptive, **game).drawn(seed))
     try:
         _converse(table)

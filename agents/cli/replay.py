@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
+from click import argument, option
 
 from . import options
 from .output import say
 
 
-def replay(
-    file: Annotated[Path, Argument(metavar="W.json", help="The witness.")],
-    gif: Annotated[Path | None, Option(metavar="OUT", help="Write an animation instead.")] = None,
-    fps: Annotated[int, Option(min=1, max=50, help="Frames per second.")] = 4,
-    learner: Annotated[
-        str | None, Option(metavar="MODULE:NAME", help="Your own learner, if it played this game.")
-    ] = None,
-) -> None:
+@click.command()
+@argument("file", metavar="W.json", type=Path)
+@option("--gif", type=Path, metavar="OUT", help="Write an animation instead.")
+@option("--fps", type=click.IntRange(1, 50), default=4, help="Frames per second.")
+@options.own_learner
+def replay(file: Path, gif: Path | None, fps: int, learner: str | None) -> None:
     """Watch a witness in the terminal, or make a GIF of it."""
     from relenv import Witness
     from relenv.rendering.matrix import replay_scenes
@@ -27,7 +25,7 @@ def replay(
 
     if gif is not None:
         check_writable(gif)
-    witness = Witness.load(file, None if learner is None else options.resolve_learner(learner))
+    witness = Witness.load(file, options.resolve_learner(learner))
     if gif is not None:
         from relenv.rendering.picture import save_gif
 
@@ -41,4 +39,4 @@ def replay(
             watch([scene], pause=1 / fps)
     if faults := witness.faults():
         say(f"{file}: FALSE: {'; '.join(faults)}")
-        raise Exit(1)
+        raise click.exceptions.Exit(1)

@@ -5,23 +5,21 @@ from __future__ import annotations
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
+from click import argument, option
 
 from . import options
 from .output import progress, say, show, show_json
 
 
-def sweep(
-    grid: Annotated[Path, Argument(metavar="GRID.toml", help="The values of each axis.")],
-    out: Annotated[Path, Option(metavar="DIR", help="Where results go, and resume from.")],
-    workers: Annotated[int | None, Option(help="Cells at a time.  [default: all cores]")] = None,
-    ray: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
-    ] = None,
-    json: options.Json = False,
-) -> None:
+@click.command()
+@argument("grid", metavar="GRID.toml", type=Path)
+@option("--out", type=Path, metavar="DIR", required=True, help="Where results go, and resume from.")
+@option("--workers", type=int, help="Cells at a time.  [default: all cores]")
+@option("--ray", metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto.")
+@options.json
+def sweep(grid: Path, out: Path, workers: int | None, ray: str | None, json: bool) -> None:
     """Run every combination in a grid. Run it again to do only what is missing."""
     from .. import sweeps
 
@@ -33,4 +31,4 @@ def sweep(
         show_json(found.to_json())
     else:
         show(f"{found}. The table is {found.table}.")
-    raise Exit(int(bool(found.failed)))
+    raise click.exceptions.Exit(int(bool(found.failed)))

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Exit, Option
+import click
+from click import argument, option
 
 from . import options
 from .output import say, show, show_json
 
 
-def verify(
-    witnesses: Annotated[list[Path], Argument(metavar="W.json...", help="The witnesses.")],
-    learner: Annotated[
-        str | None, Option(metavar="MODULE:NAME", help="Your own learner, if a witness played it.")
-    ] = None,
-    explain: Annotated[bool, Option("--explain", help="Show where the proof has slack.")] = False,
-    json: options.Json = False,
-) -> None:
+@click.command()
+@argument("witnesses", metavar="W.json...", type=Path, nargs=-1, required=True)
+@options.own_learner
+@option("--explain", is_flag=True, help="Show where the proof has slack.")
+@options.json
+def verify(witnesses: tuple[Path, ...], learner: str | None, explain: bool, json: bool) -> None:
     """Replay witnesses. The status is 1 if a claim is false, and 2 if a file is malformed."""
     from relenv import InputError, Witness, audit
 
     from .explain import explain as show_audit
 
-    own = None if learner is None else options.resolve_learner(learner)
+    own = options.resolve_learner(learner)
     status, reports = 0, []
     for path in witnesses:
         report: dict[str, Any] = {"file": str(path), "valid": False}
@@ -48,4 +47,4 @@ def verify(
                 show_audit(witness)
     if json:
         show_json({"valid": status == 0, "results": reports})
-    raise Exit(status)
+    raise click.exceptions.Exit(status)
