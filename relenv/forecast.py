@@ -1,6 +1,7 @@
 """The learner's vote on every hidden entry, kept up to date for observations and greedy play.
 
-After `follow`, the entries that may have changed are the trial's column and the `stale` rows.
+After `follow`, the votes that may have changed are those of the `stale` rows, and in the trial's
+column those of the rows with a `link` to the trial's.
 """
 
 from __future__ import annotations
@@ -44,8 +45,9 @@ class EdgeForecast(NamedTuple):
                 self.stale[i] = self.stale[r] = True
         sign = board.sign[i, j]
         for r in range(len(self.stale)):
-            self.margin[r, j] += self.edges[i, r] * sign
-            self.total[r, j] += self.edges[i, r]
+            if self.edges[i, r]:
+                self.margin[r, j] += self.edges[i, r] * sign
+                self.total[r, j] += self.edges[i, r]
 
     def guess(self, learner: Any, board: Board, i: int, j: int) -> int:
         """The exact prediction, if the entry is hidden."""

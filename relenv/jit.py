@@ -41,7 +41,7 @@ def jit(function: Function) -> Function:
 
     @wraps(function)
     def call(*args: Any) -> Any:
-        return function(*args) if _is_python(args[0]) else _dispatcher(function)(*args)
+        return function(*args) if _is_python(args[0]) else dispatcher_of(function)(*args)
 
     _overload(call, lambda *types: function)
     return cast(Function, call)
@@ -55,18 +55,21 @@ def bind(function: Callable[..., T], *args: Any) -> Callable[..., T]:
     source = inspect.unwrap(function)
     if _is_python(args[0]):
         return partial(source, *args[:-1])
-    dispatcher = _dispatcher(source)
+    dispatcher = dispatcher_of(source)
     return partial(dispatcher.compile(tuple(map(dispatcher.typeof_pyval, args))), *args[:-1])
 
 
 def compiled(cls: Class) -> Class:
-    """Let compiled code call a named tuple's methods, with positional arguments."""
+    """Let compiled code call a named tuple's methods, with positional arguments.
+
+    To numba, a method's name belongs to all named tuples: it has one number of arguments, and it
+    hides any field of that name.
+    """
     for name, method in vars(cls).items():
         if inspect.isfunction(method) and not name.startswith("_"):
             if name not in _methods:
                 _unregistered.append(partial(_register_method, name))
             first = _methods.setdefault(name, method)
-            # numba keeps one signature for each method name, across all named tuples.
             if first.__code__.co_argcount != method.__code__.co_argcount:
                 raise TypeError(f"rename {method.__qualname__}: see {first.__qualname__}")
     return cls
@@ -175,7 +178,8 @@ _overload(slot, _compiled_slot)
 _overload(assign, _compiled_assign)
 
 
-def _dispatcher(function: Callable[..., Any]) -> Any:
+def dispatcher_of(function: Callable[..., Any]) -> Any:
+    """numba's dispatcher for a plain function, cached on disk."""
     if _unregistered:
         import numba.extending
 
@@ -183,11 +187,11 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
             while _unregistered:
                 _unregistered[-1](numba)
                 _unregistered.pop()
-    return _cached_dispatcher(function)
+    return _cached(function)
 
 
 @cache
-def _cached_dispatcher(function: Any) -> Any:
+def _cached(function: Any) -> Any:
     import numba
 
     # numba's cache notices edits to the function's own file only, so the name covers the rest.

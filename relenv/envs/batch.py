@@ -32,7 +32,7 @@ from .observations import OBSERVATIONS
 
 MAX_SLOTS = 2**20
 MAX_CELLS = 2**27  # slots * n * (n + m); each takes up to about 60 bytes
-MAX_LEARNER_BYTES = 2**32
+MAX_LEARNER_BYTES = 2**30
 
 
 class Batch:

@@ -13,7 +13,7 @@ import llvmlite.binding
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from ..jit import _dispatcher
+from ..jit import dispatcher_of
 
 
 class Linked:
@@ -42,7 +42,7 @@ class Linked:
     def link(self, state: Any, board: Any) -> None:
         """Compile or load the kernel for arguments like these, if that is still to do."""
         if not self._linked:
-            dispatcher = _dispatcher(self._function)
+            dispatcher = dispatcher_of(self._function)
             kinds = tuple(map(dispatcher.typeof_pyval, (state, board, 0, 0)))
             dispatcher.compile(kinds)
             built = dispatcher.overloads[kinds]
