@@ -97,7 +97,7 @@ def attack(
     budget = Budget(seconds, iterations, target, workers)
     seed = whole("seed", seed, 0, 2**64 - 1)
     game = {"n": n, "m": m, "k": k, "noise": noise, "learner": learner, "beta": beta}
-    setting = Setting.of(matrix=matrix, adaptive=matrix is None, **game)  # type: ignore[arg-type]
+    setting = Setting.of(matrix=matrix, adaptive=matrix is None, **game)
     player = make_adversary(adversary, observation)
     player.warm_up(setting)
     bounds = setting.bounds()

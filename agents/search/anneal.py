@@ -30,10 +30,10 @@ from .line import (
 )
 
 INSERT, REPLACE, DELETE, DELAY, ADVANCE, SET_UP, SWAP, DELAY_COLUMN = range(8)
-_SHARES = (4, 6, 2, 1, 1, 2, 1, 2)
+_SHARES = (8, 12, 4, 1, 1, 4, 2, 1)
 _EDITS = tuple(edit for edit, share in enumerate(_SHARES) for _ in range(share))
 _ROWS_TRIED = 8  # in looking for a cheap mistake
-_LATE_ENTRIES = 256  # and for one at the end of the line
+_LATE_ROWS, _LATE_ENTRIES = 32, 256  # and for one at the end of the line
 _SETUP_COST = 0.01
 _NOTHING = -1
 
@@ -92,7 +92,10 @@ class Chain(NamedTuple):
         n, m = self.cursor.board.sign.shape
         edit = _EDITS[below(rng, len(_EDITS))]
         if edit in (INSERT, SET_UP) or at == length:
-            j = below(rng, m)
+            # Columns that already have many mistakes are the likeliest to offer another.
+            _, j, kind = parts(moves[below(rng, length)])
+            if kind == SETUP or below(rng, 4) == 0:
+                j = below(rng, m)
             if edit == SET_UP:
                 new = as_move(below(rng, n), j, SETUP)
             else:
@@ -140,11 +143,12 @@ class Chain(NamedTuple):
         position, at, shift = self.probe, self.at[0], length - self.length[0]
         worth, made, kept = self.worth[at], self.made[0], at
         enough = self.worth[self.length[0]] - loss
+        lost = parts(self.moves[at])[1]  # the column that last lost a mistake
         for step in range(at, length + 1):
             # A line that falls just short may have left a mistake on offer at its end.
             move = self.edited[step] if step < length else _NOTHING
             if step == length and worth < enough:
-                move = self.late_mistake(learner)
+                move = self.late_mistake(learner, lost)
             if move == _NOTHING:
                 break
             i, j, kind = parts(move)
@@ -152,6 +156,8 @@ class Chain(NamedTuple):
                 prediction = learner.predict(position.board, i, j)
                 bit = position.bit_for(i, j, kind, prediction)
                 mistake = bit != prediction
+                if kind != SETUP and not mistake:
+                    lost = j
                 if mistake or kind == SETUP or below(self.rng, 2):
                     worth += 1.0 if mistake else -_SETUP_COST
                     worth -= self.costs.cost_of(learner, position, i, j, bit, mistake)
@@ -171,19 +177,27 @@ class Chain(NamedTuple):
             self.best[0], self.best_length[0] = made, kept
             _copy(self.best_moves, self.moves[:kept])
 
-    def late_mistake(self, learner: State) -> int:
-        """Any mistake on offer on the probe, in a few columns."""
-        position = self.probe
-        n, m = position.board.sign.shape
-        j = below(self.rng, m)
-        for _ in range(min(m, _LATE_ENTRIES // n)):
-            j = j + 1 if j + 1 < m else 0
-            for i in range(n):
-                if position.hides(i, j):
-                    prediction = learner.predict(position.board, i, j)
-                    if position.bit_for(i, j, NOISY, prediction) != prediction:
+    def late_mistake(self, learner: State, lost: int) -> int:
+        """A mistake on offer on the probe: in column `lost`, or in a few rows that have weight."""
+        n, m = self.probe.board.sign.shape
+        for i in range(n):
+            if self.offered(learner, i, lost):
+                return as_move(i, lost, NOISY | MISTAKE)
+        i, entries = below(self.rng, n), _LATE_ENTRIES
+        for _ in range(min(n, _LATE_ROWS)):
+            i = i + 1 if i + 1 < n else 0
+            if entries >= m and self.costs.can_mislead(learner, self.probe, i):
+                entries -= m
+                for j in range(m):
+                    if self.offered(learner, i, j):
                         return as_move(i, j, NOISY | MISTAKE)
         return _NOTHING
+
+    def offered(self, learner: State, i: int, j: int) -> bool:
+        if not self.probe.hides(i, j):
+            return False
+        prediction = learner.predict(self.probe.board, i, j)
+        return self.probe.bit_for(i, j, NOISY, prediction) != prediction
 
 
 class Annealer:

@@ -40,6 +40,13 @@ class EdgeCosts(NamedTuple):
                 wrong += weight * (not agrees)
         return self.loss * wrong - self.gain * right
 
+    def can_mislead(self, learner: Any, position: Position, i: int) -> bool:
+        """Whether row i has any weight left with rows of other types."""
+        types, weight = position.types, 0
+        for r in range(len(types)):
+            weight += learner.edge(i, r) * (types[r] != types[i])
+        return weight > 0
+
 
 @compiled
 class NoCosts(NamedTuple):
@@ -51,6 +58,9 @@ class NoCosts(NamedTuple):
         self, learner: State, position: Position, i: int, j: int, bit: int, mistake: bool
     ) -> float:
         return self.loss
+
+    def can_mislead(self, learner: State, position: Position, i: int) -> bool:
+        return True
 
 
 Costs = EdgeCosts | NoCosts

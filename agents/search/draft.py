@@ -143,16 +143,18 @@ class Drafter:
         self.templates = _templates(setting, recipe, rng) if setting.adaptive else None
         self.beam = Beam(
             edge_costs(learner, 1.0),
-            np.zeros(1),
-            rng,
-            np.zeros(n, np.float32),
-            np.zeros(n, np.uint64),
-            *np.zeros((2, 2, width, n), np.float32),
-            np.zeros((2, width), np.uint64),
-            np.zeros((2, width)),
-            *np.zeros((2, n, width), np.uint16),
-            np.zeros(n * m, np.int64),
-            np.zeros(1, np.int64),
+            rate=np.zeros(1),
+            rng=rng,
+            sign=np.zeros(n, np.float32),
+            row_key=np.zeros(n, np.uint64),
+            support=np.zeros((2, width, n), np.float32),
+            cost=np.zeros((2, width, n), np.float32),
+            key=np.zeros((2, width), np.uint64),
+            worth=np.zeros((2, width)),
+            parent=np.zeros((n, width), np.uint16),
+            row=np.zeros((n, width), np.uint16),
+            moves=np.zeros(n * m, np.int64),
+            length=np.zeros(1, np.int64),
         )
         position = make_position(setting, self.types, self.templates)
         self.extend, self.step = bind(_extend, learner, position, self.beam, 0), 0

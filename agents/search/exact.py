@@ -98,8 +98,7 @@ class Prover:
             make_outlook(setting) if ceilings else NoOutlook(),
             make_table(setting, learner),
             np.zeros((depths, 2), np.uint64),
-            *np.zeros((4, depths), np.int64),
-            np.zeros(1, np.int64),
+            *(np.zeros(size, np.int64) for size in (depths, depths, depths, depths, 1)),
         )
 
     def reach(self, mistakes: int, effort: Effort) -> Line | None:

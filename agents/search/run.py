@@ -17,14 +17,14 @@ from .draft import Drafter, Recipe
 from .effort import Effort
 from .line import Line, count_mistakes
 
-_LARGE = 2**13  # entries; from here on a wider beam gains more than annealing
-_TRIES = 12  # the most recipes tried at one width
+_LARGE, _DRAFTING = 2**14, 0.8  # the larger the board, the more of the budget goes to drafts
+_TRIES = 12  # the most recipes tried at one width, and matrices for one round
 _WIDTHS = 6  # one width gets about one part in so many of the time for drafts
 _BEAM_CELLS, _MAX_WIDTH = 2**19, 2**12
 _ROUND, _GROWTH = 30, 1.2  # the first round takes _ROUND * entries^2 iterations
 _HELD = 0.75  # the share of a round in which the drafted bits are held
-_HEAT, _COOLING, _STAGES = 0.6, 0.55, 32
-_CHARGE = 0.08  # what annealing takes off a mistake for its cost, on average
+_HEAT, _COOLING, _STAGES = 0.55, 0.55, 32
+_CHARGE = 0.1  # what annealing takes off a mistake for its cost, on average
 
 
 class Run:
@@ -44,7 +44,7 @@ class Run:
         setting, entries = self.setting, self.setting.n * self.setting.m
         start, iterations = self.line, float(_ROUND * entries**2)
         if has_edges(setting):
-            drafted = self.best_draft(until=0.75 if entries > _LARGE else 0.3)
+            drafted = self.best_draft(until=min(math.sqrt(entries / _LARGE), 1) * _DRAFTING)
             start = drafted if setting.adaptive and drafted else self.line
         while self.busy(1.0):
             if start.templates is not None:
@@ -71,18 +71,31 @@ class Run:
         return self.line.types
 
     def fresh_start(self) -> Line:
-        """Where the matrix is free, a new one: on small boards the best types are often uneven."""
-        setting, types = self.setting, self.even_types()
+        """Where the matrix is free, a new one, whose own ceiling leaves room for a better game."""
+        setting = self.setting
         if not setting.adaptive or not self.busy(1.0):
             return self.line
-        while self.random.random() < min(6 / setting.n, 0.7):
+        for _ in range(_TRIES):
+            types = self.shaken_types()
+            if not has_edges(setting):
+                return Line(self.line.moves, types)
+            mixed = self.recipe.mixed * self.random.lognormal(0, 0.3)
+            line = self.draft(types, self.recipe._replace(mixed=mixed), 16, 1.0)
+            if line is None or line.templates is None:
+                break
+            ceiling = setting.on(line.templates[types] > 0).bounds().upper
+            if setting.noise or ceiling > self.mistakes:
+                return line
+        return self.line
+
+    def shaken_types(self) -> Types:
+        """On small boards the best types are often of uneven sizes."""
+        n, k, types = self.setting.n, self.setting.k, self.even_types()
+        while self.random.random() < min(5 / n, 0.7):
             moved = types.copy()
-            moved[self.random.integers(setting.n)] = self.random.integers(setting.k)
-            types = moved if len(np.unique(moved)) == setting.k else types
-        if not has_edges(setting):
-            return Line(self.line.moves, types)
-        recipe = self.recipe._replace(mixed=self.recipe.mixed * self.random.lognormal(0, 0.2))
-        return self.draft(types, recipe, 16, 1.0) or self.line
+            moved[self.random.integers(n)] = self.random.integers(k)
+            types = moved if len(np.unique(moved)) == k else types
+        return types
 
     def best_draft(self, until: float) -> Line | None:
         """Improve the recipe by trial, widening the beam for as long as the budget allows."""
