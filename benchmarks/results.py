@@ -1,0 +1,163 @@
+"""Play every adversary by size, observation, noise and learner, and write docs/results.md.
+
+    python benchmarks/results.py
+
+It takes about ten core-minutes. Budgets are steps and iterations, so the scores repeat.
+"""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import relenv_agents
+from joblib import Parallel, delayed
+from relenv_agents.adversaries import Budget, make_adversary
+from relenv_agents.export import draw_by_size, plot
+from relenv_agents.learning.recipe import parse_boards
+from relenv_agents.results import Evaluation
+from relenv_agents.suites import load_suite
+
+import relenv
+from relenv.learners import LEARNERS
+from relenv.setting import Setting
+from relenv.storage import write_atomic
+
+DOCS = Path(__file__).parents[1] / "docs"
+STEPS, ITERATIONS, AUDITED = 32_768, 200_000, "16x16-k4-v1"
+STOCK_ENTRIES = 1024  # past this, the stock network's first layer alone takes minutes to train
+SQUARES = "8x8-k2-v1", "16x16-k4-v1", "32x32-k4-v1", "64x64-k8-v1"
+OTHERS = "12x40-k3-v1", "40x12-k3-v1"
+NOISY = "8x8-k2-noise3-v1", "16x16-k4-noise8-v1"
+STOCK = "stock PPO"
+
+
+def stock(observation: str = "features", **game: Any) -> Any:
+    """sb3-contrib's MaskablePPO with its MlpPolicy, trained on this very game."""
+    from sb3_contrib import MaskablePPO
+
+    id, keywords = Setting.of(**game).environment()
+    env = relenv_agents.make_vec_env(id, 16, observation=observation, **keywords)
+    model = MaskablePPO("MlpPolicy", env, n_steps=128, batch_size=256, n_epochs=4, gamma=1, seed=0)
+    return model.learn(STEPS)
+
+
+def line_up(game: dict[str, Any], **boards: Any) -> Evaluation:
+    players: dict[str, Any] = {"random": "random", "greedy": "greedy"}
+    if game["n"] * game["m"] <= STOCK_ENTRIES:
+        players[STOCK] = stock(**game)
+    players |= {"pretrained": "pretrained", "search": "search"}
+    iterations = boards.pop("iterations", ITERATIONS)
+    return relenv_agents.evaluate(players, iterations=iterations, workers=1, **boards)
+
+
+def on_suite(name: str) -> Evaluation:
+    return line_up(parse_boards(name.removesuffix("-v1")), suite=name)
+
+
+def adaptive(n: int, k: int, noise: int) -> Evaluation:
+    game = {"n": n, "m": n, "k": k, "noise": noise, "adaptive": True}
+    return line_up(game, episodes=8, **game)
+
+
+def against(learner: str) -> Evaluation:
+    game = {"n": 8, "m": 8, "k": 2, "learner": learner}
+    return line_up(game, episodes=16, iterations=ITERATIONS // 20, **game)
+
+
+def observing(observation: str) -> Evaluation:
+    with tempfile.TemporaryDirectory() as out:
+        ours = relenv_agents.train(out=out, steps=4 * STEPS, observation=observation, episodes=1)
+        players = {"greedy": "greedy", STOCK: stock(observation), "trained": ours}
+        return relenv_agents.evaluate(players, suite=SQUARES[0])
+
+
+def habits(name: str) -> dict[str, float]:
+    """Means over a suite, from the audit of each game."""
+    suite, rows = load_suite(AUDITED, None, 0), []
+    for outcome in make_adversary(name).play_all(suite.boards, suite.seeds, Budget()):
+        audit = relenv.audit(outcome.witness)
+        rows.append(
+            {
+                "mistakes": len(audit.trials),
+                "of force 0": (audit.force == 0).sum(),
+                "of force 1": (audit.force == 1).sum(),
+                "of more force": (audit.force > 1).sum(),
+                "weight destroyed": audit.lemma_2_slack[-1],
+                "weight left between types": audit.total_weight[-1] - audit.inner_weight[-1],
+                "set-ups": audit.trials[-1] + 1 - len(audit.trials),
+            }
+        )
+    return {key: float(np.mean([row[key] for row in rows])) for key in rows[0]}
+
+
+def markdown(first: str, rows: dict[str, dict[str, Any]]) -> str:
+    header = list(dict.fromkeys(key for row in rows.values() for key in row))
+    lines = [[first, *header], ["---"] + ["--:"] * len(header)]
+    lines += [[name, *(str(row.get(key, "")) for key in header)] for name, row in rows.items()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def cells(found: Evaluation) -> dict[str, Any]:
+    row: dict[str, Any] = {"boards": len(found.ceilings)}
+    row |= {result.adversary: f"{result.mean:.1f}" for result in found.results}
+    learned = found.results[-1 if "trained" in row else -2]
+    row[f"{learned.adversary} less greedy"] = "{:+.1f} to {:+.1f}".format(
+        *learned.difference_interval
+    )
+    if found.best_known is not None:
+        row["best known"] = f"{found.best_known:.1f}"
+    row["ceiling"] = f"{found.ceiling:.1f}"
+    if found.theorem is not None:
+        row[found.theorem[0].replace("-", " ").capitalize()] = found.theorem[1]
+    return row
+
+
+def main() -> None:
+    sections = {
+        "sizes": {name: delayed(on_suite)(name) for name in SQUARES + OTHERS},
+        "noise": {name: delayed(on_suite)(name) for name in NOISY},
+        "adaptive": {
+            f"{n}x{n}, k={k}, noise {noise}": delayed(adaptive)(n, k, noise)
+            for n, k, noise in [(8, 2, 0), (16, 4, 0), (16, 4, 8)]
+        },
+        "observations": {name: delayed(observing)(name) for name in ("features", "state", "blind")},
+        "learners": {name: delayed(against)(name) for name in LEARNERS},
+    }
+    done = iter(
+        Parallel(-1, verbose=10)(job for jobs in sections.values() for job in jobs.values())
+    )
+    found = {title: {name: next(done) for name in jobs} for title, jobs in sections.items()}
+    tables = {
+        title: markdown("", {name: cells(each) for name, each in section.items()})
+        for title, section in found.items()
+    }
+    with plot(DOCS / "results.png") as (axes,):
+        draw_by_size(axes, [row for name in SQUARES for row in found["sizes"][name].rows()])
+    audits = {name: habits(name) for name in ("greedy", "pretrained")}
+    rounded = {
+        name: {key: f"{mean:.1f}" for key, mean in row.items()} for name, row in audits.items()
+    }
+    page = (
+        (Path(__file__).parent / "results_template.md")
+        .read_text()
+        .format(
+            steps=STEPS,
+            own_steps=4 * STEPS,
+            iterations=ITERATIONS,
+            few_iterations=ITERATIONS // 20,
+            illegal=sum(
+                r.illegal for s in found.values() for each in s.values() for r in each.results
+            ),
+            audited=AUDITED,
+            habits=markdown("", rounded),
+            **tables,
+        )
+    )
+    write_atomic(DOCS / "results.md", page)
+
+
+if __name__ == "__main__":
+    main()
