@@ -53,7 +53,7 @@ def plot(path: PathLike, panels: int = 1) -> Iterator[list[Axes]]:
         for each in axes:
             each.spines[["top", "right"]].set_visible(False)
             # Passed by hand, because matplotlib hides a label that starts with an underscore.
-            each.legend(each.lines, [line.get_label() for line in each.lines], frameon=False)
+            each.legend(each.lines, [str(line.get_label()) for line in each.lines], frameon=False)
         image = io.BytesIO()
         figure.savefig(image, format=kind)
     write_atomic(path, image.getvalue())

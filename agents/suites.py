@@ -47,7 +47,7 @@ def drawn_suite(setting: Setting, episodes: int, seed: int) -> Suite:
 
 def load_suite(suite: PathLike, episodes: int | None, seed: int, **game: Any) -> Suite:
     """A named suite, or a folder of matrix files and witnesses, cut to its first `episodes`."""
-    reading = {key: game.pop(key) for key in ("ignore", "true") if key in game}
+    reading: dict[str, Any] = {key: game.pop(key) for key in ("ignore", "true") if key in game}
     sources: list[Witness | relenv.Relation]
     if suite in suite_names():
         stored = read_versioned(FOLDER / f"{suite}.json", "suite", FORMAT)["boards"]
@@ -59,7 +59,8 @@ def load_suite(suite: PathLike, episodes: int | None, seed: int, **game: Any) ->
             raise InputError(f"the folder {suite} is empty; put matrix files or witnesses in it")
     else:
         raise InputError(
-            f"there is no suite {brief(str(suite))}; give a folder or one of {', '.join(suite_names())}"
+            f"there is no suite {brief(str(suite))}; "
+            f"give a folder or one of {', '.join(suite_names())}"
         )
     sources = sources[: None if episodes is None else whole("episodes", episodes, 1)]
     boards = [_board(source, game) for source in sources]

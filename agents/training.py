@@ -172,12 +172,14 @@ def _report(training: Training, curve: list[tuple[int, float]]) -> None:
     found[NAME].best.save(folder / "witness.json")
     write_atomic(folder / "evaluation.json", json.dumps(training.to_json()) + "\n")
     write_csv(folder / "curve.csv", [{"steps": steps, "mistakes": mean} for steps, mean in curve])
-    levels = [
+    levels: list[tuple[str, float, dict[str, Any]]] = [
         ("proven ceiling", found.ceiling, {"color": "black", "linestyle": "--"}),
         ("trained, single pass", found[NAME].mean, {"color": "C0", "linestyle": "-."}),
         ("greedy", found["greedy"].mean, {"color": "C1"}),
     ]
-    wider = [("random", found["random"].mean, {"color": "C2"})]
+    wider: list[tuple[str, float, dict[str, Any]]] = [
+        ("random", found["random"].mean, {"color": "C2"})
+    ]
     if found.theorem is not None:
         wider.append((*found.theorem, {"color": "black", "linestyle": ":"}))
     with plot(folder / "curve.png", panels=2) as panels:

@@ -13,13 +13,13 @@ import zlib
 from dataclasses import replace
 
 import numpy as np
-from relenv_agents.adversaries import Budget, make_adversary
-from relenv_agents.learning.recipe import parse_boards
-from relenv_agents.suites import FOLDER, FORMAT, drawn_suite
 
 from relenv.setting import Setting
 from relenv.storage import write_atomic
 from relenv.witness import Witness
+from relenv_agents.adversaries import Budget, make_adversary
+from relenv_agents.learning.recipe import parse_boards
+from relenv_agents.suites import FOLDER, FORMAT, drawn_suite
 
 SUITES = {  # boards, and seconds of search for each
     "8x8-k2-v1": (64, 0.1),

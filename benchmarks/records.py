@@ -15,13 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from relenv_agents import attack
-from relenv_agents.search.line import line_of, unpack
 
 from relenv import Witness
 from relenv.bounds import mistake_bounds
 from relenv.setting import Setting
 from relenv.storage import write_atomic
+from relenv_agents import attack
+from relenv_agents.search.line import line_of, unpack
 
 DOCS = Path(__file__).parents[1] / "docs"
 SIZES = [

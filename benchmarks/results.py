@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import relenv_agents
 from joblib import Parallel, delayed
+
+import relenv
+import relenv_agents
+from relenv.learners import LEARNERS
+from relenv.setting import Setting
+from relenv.storage import write_atomic
 from relenv_agents.adversaries import Budget, make_adversary
 from relenv_agents.export import draw_by_size, plot
 from relenv_agents.learning.recipe import parse_boards
 from relenv_agents.results import Evaluation
 from relenv_agents.suites import load_suite
-
-import relenv
-from relenv.learners import LEARNERS
-from relenv.setting import Setting
-from relenv.storage import write_atomic
 
 DOCS = Path(__file__).parents[1] / "docs"
 STEPS, ITERATIONS, AUDITED = 32_768, 200_000, "16x16-k4-v1"

@@ -8,10 +8,10 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-import relenv_agents
 from timing import Comparison, Job, Measure
 
 import relenv  # noqa: F401 - registers the ids
+import relenv_agents
 
 REVEAL, ADAPTIVE = "relenv/Reveal-v0", "relenv/AdaptiveReveal-v0"
 OBSERVATIONS = "state", "blind", "features"

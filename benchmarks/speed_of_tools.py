@@ -12,10 +12,10 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-import relenv_agents
 from timing import Comparison, Job, Measure
 
 import relenv
+import relenv_agents
 from relenv.setting import Setting
 
 SCRATCH = tempfile.TemporaryDirectory()

@@ -5,10 +5,10 @@ import argparse
 import gymnasium
 import numpy as np
 import torch
-from relenv_agents import evaluate
 from torch import nn
 
 from relenv.envs.observations import FEATURES
+from relenv_agents import evaluate
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=100_000)

@@ -9,9 +9,10 @@ from statistics import mean
 
 import gymnasium
 import torch
-from relenv_agents.lecture import greedy_advice, greedy_sorting, play_episodes, random_move
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
+
+from relenv_agents.lecture import greedy_advice, greedy_sorting, play_episodes, random_move
 
 GAMES = {
     "advice": ("relenv:relenv/ExpertAdvice-v0", greedy_advice),

@@ -5,9 +5,9 @@ import os
 
 import gymnasium
 import minari
-from relenv_agents import attack
 
 import relenv
+from relenv_agents import attack
 
 DATASET = "relenv/reveal/search-v0"
 

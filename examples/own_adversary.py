@@ -1,9 +1,9 @@
 """Your own adversary: a function from the observation and the mask to an action."""
 
 import numpy as np
-from relenv_agents import evaluate
 
 from relenv.envs.observations import FEATURES
+from relenv_agents import evaluate
 
 
 def closest_call(observation: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> int:

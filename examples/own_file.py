@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from relenv_agents import attack, evaluate
-
 import relenv
+from relenv_agents import attack, evaluate
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("file", nargs="?", default=Path(__file__).with_suffix(".csv"))

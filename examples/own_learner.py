@@ -1,6 +1,7 @@
 """Your own learner, in plain Python, against the same adversaries as Learn-Relation."""
 
 import numpy as np
+
 from relenv_agents import evaluate
 
 

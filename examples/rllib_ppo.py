@@ -18,9 +18,9 @@ from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module import RLModuleSpec
 from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
 from ray.tune.registry import register_env
-from relenv_agents import evaluate
 
 import relenv
+from relenv_agents import evaluate
 
 GAME = {"n": 4, "m": 4, "k": 2}
 ROLLOUT = 2048

@@ -2,9 +2,10 @@
 
 import argparse
 
-from relenv_agents import evaluate, make_vec_env
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecMonitor
+
+from relenv_agents import evaluate, make_vec_env
 
 GAME = {"n": 4, "m": 4, "k": 2}
 

@@ -5,7 +5,6 @@ import argparse
 import gymnasium
 import numpy as np
 import torch
-from relenv_agents import evaluate
 from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
@@ -15,6 +14,7 @@ from tianshou.trainer import OffPolicyTrainerParams
 from tianshou.utils.net.common import Net
 
 import relenv
+from relenv_agents import evaluate
 
 GAME = {"n": 4, "m": 4, "k": 2}
 

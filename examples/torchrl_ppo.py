@@ -5,7 +5,6 @@ import argparse
 import gymnasium
 import numpy as np
 import torch
-from relenv_agents import evaluate
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule
 from torchrl.collectors import Collector
@@ -15,6 +14,7 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import relenv
+from relenv_agents import evaluate
 
 GAME = {"n": 4, "m": 4, "k": 2}
 ROLLOUT = 2048

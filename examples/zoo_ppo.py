@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 import rl_zoo3
-from relenv_agents import evaluate
 from rl_zoo3.train import train
 from sb3_contrib import MaskablePPO
+
+from relenv_agents import evaluate
 
 GAME = {"n": 4, "m": 4, "k": 2}
 

@@ -197,10 +197,11 @@ def _cached(function: Any) -> Any:
     # numba's cache notices edits to the function's own file only, so the name covers the rest.
     package = function.__module__.partition(".")[0]
     function.__qualname__ += "_" + _digest(__package__) + _digest(package)
+    options: Any = {**_OPTIONS, "nogil": True, "no_cfunc_wrapper": True}
     try:
-        return numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:  # no folder is writable
-        return numba.njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+        return numba.njit(function, **options)
 
 
 @cache

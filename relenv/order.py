@@ -27,7 +27,7 @@ def as_order(order: Any, matrix: Matrix) -> Order:
         raise InputError(f"the order is {brief(order)}; give [row, column] pairs of whole numbers")
     pairs = steps if steps.ndim == 2 else np.stack(np.divmod(steps.astype(np.int64), m), axis=1)
 
-    def refuse(faulty: np.ndarray, fault: str) -> None:
+    def refuse(faulty: Any, fault: str) -> None:
         if faulty.any():
             step = int(faulty.argmax())
             raise InputError(f"step {step} of the order asks for {steps[step].tolist()}, {fault}")

@@ -15,7 +15,8 @@ Rng = NDArray[np.uint64]
 
 def make_rng(seed: int | None, stream: int = 0) -> Rng:
     """A generator's state. The streams of one seed are independent."""
-    return np.random.SeedSequence(seed, spawn_key=(stream,)).generate_state(1, np.uint64)
+    sequence = np.random.SeedSequence(seed, spawn_key=(stream,))
+    return np.asarray(sequence.generate_state(1, np.uint64), np.uint64)
 
 
 @jit

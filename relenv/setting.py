@@ -59,7 +59,7 @@ class Setting:
         n, m = check_size(8 if n is None else n, 8 if m is None else m)
         noise = whole(f"noise (in a {n}x{m} matrix)", noise, 0, n * m)
         if relation is None:
-            k = check_types(n, m, 2 if k is None else k)
+            k = check_types(n, m, min(2, n) if k is None else k)
         else:
             relation = with_types(relation, None if k is None else check_types(n, m, k))
             k = partition_of(relation)[0] if k is None else int(k)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +18,6 @@ from relenv.setting import Game, Setting
 
 from .base import Adversary, Budget, Outcome
 
-_TRIALS_PER_CALL = 4096  # Ctrl-C is only seen between kernel calls
-
 
 class Baseline(Adversary):
     @abstractmethod
@@ -26,18 +25,23 @@ class Baseline(Adversary):
         """Allocate a state with `draw`, `redraw` and `choose`."""
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        learner, episode = self._allocate(setting)
-        episode.replace_rng[:] = make_rng(seed, stream=1)
-        while _play(learner, episode, _TRIALS_PER_CALL):
-            pass
+        *_, episode = self.stages(setting, seed)
         return Outcome(witness_of(setting, episode))
 
-    def warm_up(self, setting: Setting) -> None:
-        _play(*self._allocate(setting), 0)
-
-    def _allocate(self, setting: Setting) -> tuple[State, Episode]:
+    def stages(self, setting: Setting, seed: int) -> Iterator[Episode]:
+        """Yield the episode at its start, now and then as it goes, and at its end."""
         learner = setting.learner.state(setting.n, setting.m)
-        return learner, make_episode(setting, self.chooser(learner, setting.n, setting.m))
+        episode = make_episode(setting, self.chooser(learner, setting.n, setting.m))
+        episode.replace_rng[:] = make_rng(seed, stream=1)
+        # Ctrl-C is only seen between kernel calls.
+        trials, quick = 0, hasattr(learner, "edge")
+        while _play(learner, episode, trials):
+            trials = 4096 if quick else 16
+            yield episode
+        yield episode
+
+    def warm_up(self, setting: Setting) -> None:
+        next(self.stages(setting, 0))
 
 
 class Random(Baseline):
@@ -56,14 +60,14 @@ class Greedy(Baseline):
 
     def chooser(self, learner: State, n: int, m: int) -> Any:
         return LightestMistake(
-            make_forecast(learner, n, m), np.zeros((n, m)), np.zeros(n), np.zeros(n, np.int64)
+            make_forecast(learner, n, m), np.zeros((m, n)), np.zeros(n), np.zeros(n, np.int64)
         )
 
 
 @jit
 def _play(learner: State, episode: Episode, trials: int) -> bool:
-    """Play up to so many more trials. Returns whether any entry is still hidden."""
-    if episode.trials[0] == 0:
+    """Play up to so many more trials, or with none, begin. Returns whether any entry is still hidden."""
+    if trials == 0:
         episode.game.deal(episode.deal_rng)
         episode.begin(learner)
     chooser: Any = episode.observation
@@ -96,7 +100,7 @@ class LightestMistake(NamedTuple):
     """Keeps each row's lightest would-be mistakes, so that a choice costs O(n + m)."""
 
     forecast: Forecast
-    weight: np.ndarray  # (n, m) the voting weight, or infinity where no mistake is on offer
+    weight: np.ndarray  # (m, n) the voting weight, or infinity where no mistake is on offer
     least: np.ndarray  # (n,)
     ties: np.ndarray  # (n,) how many entries of the row weigh that least
 
@@ -110,15 +114,19 @@ class LightestMistake(NamedTuple):
     ) -> None:
         self.forecast.follow(learner, board, i, j)
         for r in range(len(self.least)):
-            unmoved = self.forecast.link(i, r) == 0 and game.types[r] != game.types[i]
-            if unmoved and not (wide or self.forecast.stale[r]):
-                continue
-            old, new = self.weight[r, j], self.weigh(learner, board, game, r, j)
-            self.weight[r, j] = new
-            self.ties[r] -= old == self.least[r]
-            self.rank(r, new)
-            if wide or self.forecast.stale[r] or self.ties[r] == 0:
+            if wide or self.forecast.stale[r]:
                 self.weigh_row(learner, board, game, r)
+            elif self.forecast.link(i, r) or game.types[r] == game.types[i]:
+                old = self.weight[j, r]
+                if old == np.inf and game.matrix[r, j] == game.matrix[i, j]:
+                    continue  # one more voter for the right bit makes no mistake
+                new = self.weigh(learner, board, game, r, j)
+                if new != old:
+                    self.weight[j, r] = new
+                    self.ties[r] -= old == self.least[r]
+                    self.rank(r, new)
+                    if self.ties[r] == 0:
+                        self.weigh_row(learner, board, game, r)
 
     def choose(self, learner: State, board: Board, game: Game, rng: Rng) -> int:
         least, ties = np.inf, 0
@@ -134,7 +142,7 @@ class LightestMistake(NamedTuple):
             i += 1
         while skip >= 0:
             j += 1
-            skip -= int(self.weight[i, j] == least)
+            skip -= int(self.weight[j, i] == least)
         return game.encode(i, j, 1 - self.forecast.guess(learner, board, i, j))
 
     def weigh(self, learner: State, board: Board, game: Game, i: int, j: int) -> float:
@@ -143,9 +151,9 @@ class LightestMistake(NamedTuple):
 
     def weigh_row(self, learner: State, board: Board, game: Game, i: int) -> None:
         self.least[i], self.ties[i] = np.inf, 0
-        for j in range(self.weight.shape[1]):
-            self.weight[i, j] = self.weigh(learner, board, game, i, j)
-            self.rank(i, self.weight[i, j])
+        for j in range(len(self.weight)):
+            self.weight[j, i] = self.weigh(learner, board, game, i, j)
+            self.rank(i, self.weight[j, i])
 
     def rank(self, i: int, weight: float) -> None:
         if weight < self.least[i]:

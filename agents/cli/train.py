@@ -40,12 +40,12 @@ def train(
 ) -> None:
     """Train an adversary, save it, and compare it with the baselines and the bounds."""
     from .. import training
-    from ..learning.recipe import merge_settings
 
     # Only what was typed may override a settings file or a resumed run.
     recipe = {key: given.pop(key) for key in ("seconds", "steps", "seed", "observation", "device")}
     game = options.game_keywords(default_size=None, **given) | {"adaptive": adaptive or None}
-    settings = merge_settings(*map(_parse, assignments), game, recipe)
+    settings = {key: value for each in assignments for key, value in _parse(each).items()}
+    settings |= {key: value for key, value in (game | recipe).items() if value is not None}
     with progress("Training") as update:
         run = training.train(
             out=out, resume=resume, config=config, episodes=episodes, progress=update, **settings

@@ -39,7 +39,7 @@ class Scratch(NamedTuple):
 def describe(position: Position) -> tuple[Tensor, Tensor]:
     """The `INPUTS` as (batch, n, m, inputs), and what each mistake costs above the cheapest."""
     batch, n, m = position.hidden.shape
-    arrays: Any = Position(*(np.ascontiguousarray(field.cpu().numpy()) for field in position))
+    arrays = Position._make(np.ascontiguousarray(field.cpu().numpy()) for field in position)
     inputs, extra = torch.zeros(batch, n, m, len(INPUTS)), torch.zeros(batch, n, m)
     shapes = (n, m), (n, m * 2 * _KINDS), (m * 2 * _KINDS,), (8, m)
     scratch = Scratch(*(np.zeros(shape, np.float32) for shape in shapes))

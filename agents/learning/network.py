@@ -78,4 +78,4 @@ def action_logits(
     if adaptive:
         predicts_one = position.prediction[..., None] > 0
         return torch.where(predicts_one, scores, scores.flip(-1)).flatten(1), value
-    return torch.where(position.mistake > 0, *scores.unbind(-1)).flatten(1), value
+    return torch.where(position.mistake > 0, scores[..., 0], scores[..., 1]).flatten(1), value

@@ -30,8 +30,8 @@ def read_position(values: Tensor, observation: str, n: int, m: int) -> Position:
         planes = entries.reshape(-1, n, m, len(FEATURES)).permute(3, 0, 1, 2).contiguous()
         hidden, bit, prediction, mistake, weight_for, against, _, noise = planes
         edges, same = pairs.reshape(-1, 2, n, n).unbind(1)
-        votes = map(_unsquash, (weight_for, against, noise, edges))
-        return Position(hidden, bit, prediction, mistake, *votes, same)
+        weight_for, against, noise, edges = map(_unsquash, (weight_for, against, noise, edges))
+        return Position(hidden, bit, prediction, mistake, weight_for, against, noise, edges, same)
     bit, shown = values[:, : 2 * n * m].reshape(-1, 2, n, m).unbind(1)
     rest, signs = values[:, 2 * n * m :], bit * shown
     others = 1 - torch.eye(n, device=values.device)

@@ -29,6 +29,12 @@ _WHOLE = {
     "depth": (0, 16),
     "threads": (1, 256),
 }
+_OUTDATES = {
+    "steps": ["seconds"],
+    "seconds": ["steps"],
+    "n": ["matrix", "type_sizes", "mix"],
+    "matrix": ["n", "m", "k", "noise", "adaptive", "type_sizes", "mix"],
+}
 _REAL = {"learning_rate": 1, "gae_lambda": 1, "entropy": 1, "stalling": 1, "value_weight": 100}
 
 
@@ -106,16 +112,14 @@ def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Recipe]
 
 
 def merge_settings(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Later layers win. None changes nothing, and a new board or budget replaces the old whole."""
+    """Later layers win. None changes nothing, and a new board or budget outdates the old one."""
     merged: dict[str, Any] = {}
     for layer in layers:
         given = {key: value for key, value in layer.items() if value is not None}
         if "size" in given:
             given["n"], given["m"] = parse_size(given.pop("size"))
-        for group in {"steps", "seconds"}, {"n", "m", "matrix", "type_sizes"}:
-            if group & given.keys():
-                merged = {key: value for key, value in merged.items() if key not in group}
-        merged |= given
+        outdated = {old for key in given for old in _OUTDATES.get(key, ())}
+        merged = {key: value for key, value in merged.items() if key not in outdated} | given
     return merged
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -87,7 +88,7 @@ class Trainer:
             index = self.rounds % len(models)
             model, scores = models[index], models[index].get_env().scores  # type: ignore[union-attr]
             before = model.num_timesteps
-            model.learn(1, in_time, log_interval=None, reset_num_timesteps=False)
+            model.learn(1, in_time, log_interval=sys.maxsize, reset_num_timesteps=False)
             self.steps += model.num_timesteps - before
             self.rounds += 1
             for name, value in model.logger.name_to_value.items():

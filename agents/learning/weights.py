@@ -33,6 +33,8 @@ def make_network(recipe: Recipe) -> Network:
 
 
 def save_manifest(folder: Path, settings: dict[str, Any], started_from: str | None) -> None:
+    if (folder / MANIFEST).exists():  # a run that goes on keeps its origin
+        started_from = read_versioned(folder / MANIFEST, "policy", FORMAT).get("started_from")
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     manifest = {
         "format": FORMAT,

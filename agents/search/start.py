@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from relenv.envs.episode import witness_of
-from relenv.rng import make_rng
 from relenv.setting import Setting
 
-from ..adversaries.baselines import Greedy, _play
+from ..adversaries.baselines import Greedy
 from .constructions import Contradict, Geometric
 from .costs import has_edges
 from .effort import Clock
 from .line import Line, count_mistakes, line_of
 
-_QUIET_TRIALS = 4096
-_STRAY_MISTAKES = 4  # no more than this in so many trials, and greedy is playing at random
+_QUIET = 1000  # with fewer mistakes than one in so many trials, greedy is playing at random
 
 
 def first_line(setting: Setting, seed: int, clock: Clock) -> tuple[Line, bool]:
@@ -22,15 +20,14 @@ def first_line(setting: Setting, seed: int, clock: Clock) -> tuple[Line, bool]:
     On a large board most of that game comes after its mistakes, and takes seconds. That end alone
     is left out, and only once half the time has gone.
     """
-    learner, episode = Greedy()._allocate(setting)
-    episode.replace_rng[:] = make_rng(seed, stream=1)
-    trials, made, interrupted = _QUIET_TRIALS if has_edges(setting) else 1, 0, False
+    stages, interrupted = Greedy().stages(setting, seed), False
+    episode, trials, made = next(stages), 0, 0
     try:
-        while _play(learner, episode, trials):
-            quiet = trials > 1 and episode.mistakes[0] - made <= _STRAY_MISTAKES
-            if quiet and clock.elapsed() > clock.seconds / 2:
+        for _ in stages:
+            quiet = (episode.mistakes[0] - made) * _QUIET < episode.trials[0] - trials
+            if quiet and has_edges(setting) and clock.elapsed() > clock.seconds / 2:
                 break
-            made = episode.mistakes[0]
+            trials, made = episode.trials[0], episode.mistakes[0]
     except KeyboardInterrupt:
         interrupted = True
     lines = [line_of(setting, witness_of(setting, episode))]

@@ -69,7 +69,7 @@ class Blind(NamedTuple):
 
 @compiled
 class PlainState(NamedTuple):
-    """Two (n, m) planes: the matrix and what is shown."""
+    """For a learner without edges, two (n, m) planes: the matrix and what is shown."""
 
     values: np.ndarray
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from relenv_agents import attack
-from relenv_agents.adversaries import Adversary, make_adversary
 
 import relenv
+from relenv_agents import attack
+from relenv_agents.adversaries import Adversary, make_adversary
 
 ROWS = ["0110?01", "1010011", "0110101", "1010011", "0001110", "0110101", "0001110"]
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from interop import LastInColumn
-from relenv_agents.adversaries import Budget, make_adversary
 
 from relenv.board import empty_board, trial
 from relenv.setting import Setting
+from relenv_agents.adversaries import Budget, make_adversary
 
 
 def play(name, seed, **game):

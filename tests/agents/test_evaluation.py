@@ -2,14 +2,14 @@ import csv
 
 import numpy as np
 import pytest
-from relenv_agents import evaluate, make_vec_env
-from relenv_agents.export import write_csv
-from relenv_agents.results import interval
-from relenv_agents.suites import load_suite, suite_names
 from sb3_contrib import MaskablePPO
 from scipy import stats
 
 import relenv
+from relenv_agents import evaluate, make_vec_env
+from relenv_agents.export import write_csv
+from relenv_agents.results import interval
+from relenv_agents.suites import load_suite, suite_names
 
 
 def first_legal(observation, mask, rng):

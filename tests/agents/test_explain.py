@@ -1,6 +1,5 @@
-from relenv_agents.cli.explain import explain
-
 import relenv
+from relenv_agents.cli.explain import explain
 
 
 def lines(capsys):

@@ -3,6 +3,7 @@ import copy
 import gymnasium
 import numpy as np
 import pytest
+
 from relenv_agents.lecture import greedy_advice, greedy_sorting, play_episodes, random_move
 
 GAMES = [

@@ -18,8 +18,6 @@ from interop import (
     legal,
     run_python,
 )
-from relenv_agents import evaluate, make_vec_env
-from relenv_agents.vec_env import NativeVecEnv
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
@@ -37,6 +35,8 @@ from stable_baselines3.common.vec_env import (
 )
 
 from relenv import InputError
+from relenv_agents import evaluate, make_vec_env
+from relenv_agents.vec_env import NativeVecEnv
 
 SLOTS = 4
 LEARNERS = {"compiled": {}, "own": {"learner": LastInColumn, "beta": None}}

@@ -16,6 +16,13 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from interop import REVEAL, LastInColumn
+from sb3_contrib import MaskablePPO
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import relenv
+from relenv import InputError
+from relenv.envs.batch import Batch
+from relenv.setting import Setting
 from relenv_agents import evaluate, make_vec_env, train
 from relenv_agents.adversaries import make_adversary
 from relenv_agents.learning.network import action_logits
@@ -25,13 +32,6 @@ from relenv_agents.learning.position import read_position
 from relenv_agents.learning.recipe import Recipe
 from relenv_agents.learning.trainer import rollout_shape
 from relenv_agents.learning.weights import load_network, load_tensors
-from sb3_contrib import MaskablePPO
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-
-import relenv
-from relenv import InputError
-from relenv.envs.batch import Batch
-from relenv.setting import Setting
 
 STORED = Path(__file__).parents[1] / "stored" / "policy-1"
 TINY = {"n": 4, "m": 5, "steps": 256, "envs": 8, "rollout": 16, "episodes": 4}

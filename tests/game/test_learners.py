@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from interop import LastInColumn
-from relenv_agents.adversaries import Budget, make_adversary
 from twins import cons_majority, last_bit, learn_relation
 
 import relenv
 from relenv.learners import LEARNERS, make_learner
 from relenv.order import mistaken, predictions
 from relenv.setting import Setting
+from relenv_agents.adversaries import Budget, make_adversary
 
 
 def doubling(learner, matrix, order):

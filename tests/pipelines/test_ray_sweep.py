@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryDirectory
 
 import pytest
+from sweep_tools import HELD, results, wait_for
+
 import relenv_agents
 from relenv_agents.sweeps import read_grid
-from sweep_tools import HELD, results, wait_for
 
 pytestmark = pytest.mark.pipeline
 

@@ -7,11 +7,11 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 import pytest
-import relenv_agents
 from interop import EXAMPLES, run_example, run_python
-from relenv_agents.suites import suite_names
 
 import relenv
+import relenv_agents
+from relenv_agents.suites import suite_names
 
 pytestmark = pytest.mark.pipeline
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 from interop import EXAMPLES
-from relenv_agents.cli import app
 
 import relenv
+from relenv_agents.cli import app
 
 pytestmark = pytest.mark.pipeline
 

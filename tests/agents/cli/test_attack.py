@@ -1,8 +1,7 @@
 import json
 
-from relenv_agents.cli import main
-
 from relenv import Witness
+from relenv_agents.cli import main
 
 
 def test_a_size_is_solved_and_its_witness_verifies(tmp_path, capsys):

@@ -8,9 +8,9 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from relenv_agents.cli import main
 
 import relenv
+from relenv_agents.cli import main
 
 
 @pytest.fixture

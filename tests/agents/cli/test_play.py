@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from relenv_agents.cli import main
-from relenv_agents.table import Table
 
 import relenv
 from relenv.setting import Setting
+from relenv_agents.cli import main
+from relenv_agents.table import Table
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from own_learners import LastBit
-from relenv_agents import attack
 
 from relenv import InputError
 from relenv.learners import LEARNERS
+from relenv_agents import attack
 
 
 @st.composite

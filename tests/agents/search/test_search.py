@@ -4,15 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from own_learners import LastBit
-from relenv_agents.adversaries import Budget, make_adversary
-from relenv_agents.search.anneal import Annealer
-from relenv_agents.search.draft import Drafter, Recipe
-from relenv_agents.search.line import count_mistakes, line_of, play_out
 
 from relenv import InputError
 from relenv.learners import LEARNERS
 from relenv.rng import make_rng
 from relenv.setting import Setting
+from relenv_agents.adversaries import Budget, make_adversary
+from relenv_agents.search.anneal import Annealer
+from relenv_agents.search.draft import Drafter, Recipe
+from relenv_agents.search.line import count_mistakes, line_of, play_out
 
 search, greedy = make_adversary("search"), make_adversary("greedy")
 

@@ -5,12 +5,12 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from relenv import InputError
 from relenv_agents.cli import main
 from relenv_agents.sweeps import read_grid
 from relenv_agents.sweeps.grid import AXES, SHARED
 from relenv_agents.sweeps.parcels import opened
-
-from relenv import InputError
 
 GREEDY = 'adversaries = ["greedy"]\n'
 

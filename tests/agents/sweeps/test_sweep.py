@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
-import relenv_agents
-from relenv_agents.cli import main
-from relenv_agents.sweeps import read_grid
 from sweep_tools import HELD, results, wait_for
 
 import relenv
+import relenv_agents
+from relenv_agents.cli import main
+from relenv_agents.sweeps import read_grid
 
 STORED = Path(__file__).parents[2] / "stored" / "sweep-1"
 GRID = """
