@@ -117,10 +117,7 @@ class LightestMistake(NamedTuple):
             if wide or self.forecast.stale[r]:
                 self.weigh_row(learner, board, game, r)
             elif self.forecast.link(i, r) or game.types[r] == game.types[i]:
-                old = self.weight[j, r]
-                if old == np.inf and game.matrix[r, j] == game.matrix[i, j]:
-                    continue  # one more voter for the right bit makes no mistake
-                new = self.weigh(learner, board, game, r, j)
+                old, new = self.weight[j, r], self.weigh(learner, board, game, r, j)
                 if new != old:
                     self.weight[j, r] = new
                     self.ties[r] -= old == self.least[r]

@@ -29,13 +29,22 @@ from .line import (
     parts,
 )
 
-INSERT, REPLACE, DELETE, DELAY, ADVANCE, SET_UP, SWAP, DELAY_COLUMN = range(8)
-_SHARES = (8, 12, 4, 1, 1, 4, 2, 1)
-_EDITS = tuple(edit for edit, share in enumerate(_SHARES) for _ in range(share))
+INSERT, REPLACE, DELETE, DELAY, ADVANCE, SET_UP, SWAP, DELAY_COLUMN, PROVOKE = range(9)
 _ROWS_TRIED = 8  # in looking for a cheap mistake
 _LATE_ROWS, _LATE_ENTRIES = 32, 256  # and for one at the end of the line
-_SETUP_COST = 0.01
 _NOTHING = -1
+
+
+class Style(NamedTuple):
+    """How a round of annealing moves."""
+
+    edits: np.ndarray  # drawn uniformly
+    set_up_cost: float
+
+
+LEAN = Style(np.repeat(np.arange(9), [8, 12, 4, 1, 1, 4, 2, 1, 4]), 0.01)
+# Slower, but the entries that it keeps in the line find the games that need many set-ups.
+FULL = Style(np.repeat(np.arange(9), [4, 4, 1, 8, 8, 4, 12, 1, 2]), -0.03)
 
 
 @compiled
@@ -45,6 +54,7 @@ class Chain(NamedTuple):
     cursor: Position  # after `at` moves of the current line
     probe: Position
     costs: Costs
+    style: Style
     rng: Rng
     moves: np.ndarray
     worth: np.ndarray  # [t] of the first t moves: their mistakes, less what they cost
@@ -81,6 +91,33 @@ class Chain(NamedTuple):
                         move, least = as_move(i, j, kind), cost
         return move
 
+    def provoke(self, learner: State, i: int, j: int) -> int:
+        """Write the set-ups that would make an entry a mistake, then it. Returns how many moves.
+
+        One set-up alone often gains nothing, so single edits seldom find these.
+        """
+        position, moves, n = self.cursor, self.edited[self.at[0] :], len(self.cursor.types)
+        if not position.hides(i, j):
+            return 0
+        bit = position.bit_for(i, j, MISTAKE, learner.predict(position.board, i, j))
+        zeros, ones = learner.votes(position.board, i, j)
+        margin, count, r = ones - zeros, 0, below(self.rng, n)
+        for _ in range(n):
+            if (margin >= 0) != bit:
+                moves[count] = as_move(i, j, MISTAKE)
+                return count + 1
+            r = r + 1 if r + 1 < n else 0
+            weight = self.costs.pull(learner, i, r)
+            if (
+                weight
+                and r != i
+                and position.hides(r, j)
+                and position.bit_for(r, j, SETUP, bit) != bit
+            ):
+                moves[count] = as_move(r, j, SETUP)
+                margin, count = margin + weight * (1 - 2 * bit), count + 1
+        return 0
+
     def edit(self, learner: State) -> tuple[int, int]:
         """Write a changed line from the cursor on. Returns its length and its last changed step.
 
@@ -90,7 +127,11 @@ class Chain(NamedTuple):
             self.at[0], self.length[0], self.moves, self.edited, self.rng
         )  # fmt: skip
         n, m = self.cursor.board.sign.shape
-        edit = _EDITS[below(rng, len(_EDITS))]
+        edit = self.style.edits[below(rng, len(self.style.edits))]
+        if edit == PROVOKE:
+            added = self.provoke(learner, below(rng, n), below(rng, m))
+            _copy(edited[at + added :], moves[at : length if added else at])
+            return length + added if added else _NOTHING, at + added - 1
         if edit in (INSERT, SET_UP) or at == length:
             # Columns that already have many mistakes are the likeliest to offer another.
             _, j, kind = parts(moves[below(rng, length)])
@@ -159,7 +200,7 @@ class Chain(NamedTuple):
                 if kind != SETUP and not mistake:
                     lost = j
                 if mistake or kind == SETUP or below(self.rng, 2):
-                    worth += 1.0 if mistake else -_SETUP_COST
+                    worth += 1.0 if mistake else -self.style.set_up_cost
                     worth -= self.costs.cost_of(learner, position, i, j, bit, mistake)
                     position.uncover(learner, i, j, bit, mistake)
                     made += mistake
@@ -203,15 +244,18 @@ class Chain(NamedTuple):
 class Annealer:
     """Anneals from one line. The result does not depend on how `run` divides the iterations."""
 
-    def __init__(self, setting: Setting, start: Line, rate: float, rng: Rng) -> None:
+    def __init__(
+        self, setting: Setting, start: Line, rate: float, rng: Rng, style: Style = LEAN
+    ) -> None:
         n, m = setting.n, setting.m
         self.learners = setting.learner.state(n, m), setting.learner.state(n, m)
         self.start = start
-        room = n * m + 3
+        room = n * m + n + 3
         self.chain = chain = Chain(
             make_position(setting, start.types, start.templates),
             make_position(setting, start.types, start.templates),
             edge_costs(self.learners[0], rate) if hasattr(self.learners[0], "edge") else NoCosts(),
+            style,
             rng,
             *(np.zeros(room, kind) for kind in (np.int64, float, np.int64, float, np.int64)),
             *(np.zeros(1, np.int64) for _ in range(5)),

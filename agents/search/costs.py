@@ -40,6 +40,10 @@ class EdgeCosts(NamedTuple):
                 wrong += weight * (not agrees)
         return self.loss * wrong - self.gain * right
 
+    def pull(self, learner: Any, i: int, r: int) -> float:
+        """How far showing row r moves the vote on row i."""
+        return learner.edge(i, r)
+
     def can_mislead(self, learner: Any, position: Position, i: int) -> bool:
         """Whether row i has any weight left with rows of other types."""
         types, weight = position.types, 0
@@ -58,6 +62,9 @@ class NoCosts(NamedTuple):
         self, learner: State, position: Position, i: int, j: int, bit: int, mistake: bool
     ) -> float:
         return self.loss
+
+    def pull(self, learner: State, i: int, r: int) -> float:
+        return 0.0
 
     def can_mislead(self, learner: State, position: Position, i: int) -> bool:
         return True

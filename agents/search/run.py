@@ -11,7 +11,7 @@ from relenv.relation import Types
 from relenv.rng import Rng, word
 from relenv.setting import Setting
 
-from .anneal import Annealer
+from .anneal import FULL, LEAN, Annealer
 from .costs import cross_weight, has_edges
 from .draft import Drafter, Recipe
 from .effort import Effort
@@ -25,6 +25,7 @@ _ROUND, _GROWTH = 30, 1.2  # the first round takes _ROUND * entries^2 iterations
 _HELD = 0.75  # the share of a round in which the drafted bits are held
 _HEAT, _COOLING, _STAGES = 0.55, 0.55, 32
 _CHARGE = 0.1  # what annealing takes off a mistake for its cost, on average
+_SMALL = 100  # up to so many entries, a full line is quick enough to go first
 
 
 class Run:
@@ -33,6 +34,8 @@ class Run:
     def __init__(self, setting: Setting, start: Line, goal: int, rng: Rng, effort: Effort) -> None:
         self.setting, self.goal, self.rng, self.effort = setting, goal, rng, effort
         self.line, self.mistakes = start, count_mistakes(setting, start)
+        small = setting.n * setting.m <= _SMALL and not setting.adaptive
+        self.style = FULL if small else LEAN
         self.random = np.random.default_rng(word(rng))
         weight, mistakes = max(cross_weight(self.even_types()), 1), max(self.mistakes, 1)
         self.rate, self.recipe = (
@@ -55,6 +58,7 @@ class Run:
             else:
                 self.anneal(start, iterations, 1.0)
             start, iterations = self.fresh_start(), iterations * _GROWTH
+            self.style = FULL if self.style is LEAN and not setting.adaptive else LEAN
         if self.mistakes >= self.goal:
             self.effort.arrive()
 
@@ -133,7 +137,7 @@ class Run:
             return start
         effort, annealer = (
             self.effort,
-            Annealer(self.setting, start, self.rate, self.rng),
+            Annealer(self.setting, start, self.rate, self.rng, self.style),
         )
         self.keep(annealer.best(), annealer.mistakes)
         hot = _HEAT / math.log(self.mistakes + 10)  # a longer line has more ways to get worse
