@@ -66,7 +66,7 @@ class Greedy(Baseline):
 
 @jit
 def _play(learner: State, episode: Episode, trials: int) -> bool:
-    """Play up to so many more trials, or with none, begin. Returns whether any entry is still hidden."""
+    """Play up to so many more trials; 0 begins the game. Returns whether any is left."""
     if trials == 0:
         episode.game.deal(episode.deal_rng)
         episode.begin(learner)

@@ -25,7 +25,6 @@ _ROUND, _GROWTH = 30, 1.2  # the first round takes _ROUND * entries^2 iterations
 _HELD = 0.75  # the share of a round in which the drafted bits are held
 _HEAT, _COOLING, _STAGES = 0.55, 0.55, 32
 _CHARGE = 0.1  # what annealing takes off a mistake for its cost, on average
-_SMALL = 100  # up to so many entries, a full line is quick enough to go first
 
 
 class Run:
@@ -34,8 +33,7 @@ class Run:
     def __init__(self, setting: Setting, start: Line, goal: int, rng: Rng, effort: Effort) -> None:
         self.setting, self.goal, self.rng, self.effort = setting, goal, rng, effort
         self.line, self.mistakes = start, count_mistakes(setting, start)
-        small = setting.n * setting.m <= _SMALL and not setting.adaptive
-        self.style = FULL if small else LEAN
+        self.style = LEAN
         self.random = np.random.default_rng(word(rng))
         weight, mistakes = max(cross_weight(self.even_types()), 1), max(self.mistakes, 1)
         self.rate, self.recipe = (
