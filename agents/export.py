@@ -71,8 +71,7 @@ def draw_by_size(axes: Axes, rows: Rows) -> None:
 
     for theorem in dict.fromkeys(row["theorem"] for row in rows if row["theorem"]):
         chosen = [row for row in rows if row["theorem"] == theorem]
-        label = theorem.replace("-", " ").capitalize()
-        line(label, "theorem_bound", chosen, color="black", linestyle=":", marker="_")
+        line(theorem, "theorem_bound", chosen, color="black", linestyle=":", marker="_")
     line("proven ceiling", "ceiling", rows, color="black", linestyle="--", marker="_")
     for at, name in enumerate(dict.fromkeys(row["adversary"] for row in rows)):
         chosen = [row for row in rows if row["adversary"] == name]

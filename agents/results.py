@@ -12,7 +12,7 @@ from relenv.witness import Witness
 
 Interval = tuple[float, float]
 RESAMPLES = 2000
-THEOREMS = "theorem-4", "theorem-5"
+THEOREMS = {"theorem-4": "Theorem 4", "theorem-5": "Theorem 5"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ class Evaluation:
     def theorem(self) -> tuple[str, int] | None:
         """Goldman and Warmuth's bound for these boards, where one holds."""
         proven = self.bounds.bounds if self.bounds else {}
-        return next(((name, proven[name]) for name in THEOREMS if name in proven), None)
+        return next(
+            ((title, proven[name]) for name, title in THEOREMS.items() if name in proven), None
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {

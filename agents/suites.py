@@ -11,6 +11,8 @@ import numpy as np
 import relenv
 from relenv.bounds import Bounds
 from relenv.checks import InputError, brief, whole
+from relenv.learners import DEFAULT, LearnRelation
+from relenv.learners.base import beta_or_default
 from relenv.setting import Setting
 from relenv.storage import PathLike, read_versioned
 from relenv.witness import Witness
@@ -63,6 +65,7 @@ def load_suite(suite: PathLike, episodes: int | None, seed: int, **game: Any) ->
             f"give a folder or one of {', '.join(suite_names())}"
         )
     sources = sources[: None if episodes is None else whole("episodes", episodes, 1)]
+    game = _with_one_beta(game, sources)
     boards = [_board(source, game) for source in sources]
     # A score is known only against the learner that it was found for.
     known = [
@@ -81,6 +84,17 @@ def board_seeds(seed: int, count: int) -> list[int]:
 
 def _read(path: Path, reading: dict[str, Any]) -> Witness | relenv.Relation:
     return Witness.load(path) if path.suffix == ".json" else relenv.read_relation(path, **reading)
+
+
+def _with_one_beta(game: dict[str, Any], sources: list[Any]) -> dict[str, Any]:
+    """Learn-Relation's default beta must not vary by board: the witnesses' own, if they agree."""
+    if game.get("beta") is not None or game.get("learner", DEFAULT) != DEFAULT:
+        return game
+    learners = {getattr(source, "learner", None) for source in sources}
+    if len(learners) == 1 and isinstance(learner := learners.pop(), LearnRelation):
+        return game | {"beta": learner.beta}
+    noise = max(game.get("noise") or getattr(source, "noise", 0) or 0 for source in sources)
+    return game | {"beta": beta_or_default(None, noise)}
 
 
 def _board(source: Witness | relenv.Relation, game: dict[str, Any]) -> Setting:

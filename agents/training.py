@@ -74,6 +74,10 @@ def train(
     stored = {} if source is None else load_settings(source)
     game, recipe = split_settings(merge_settings(stored, given))
     setting = Setting.of(**game)
+    if in_place and not _same_game(setting, stored):
+        raise InputError(
+            f"{source} was trained on another game; add --out to start a new run from it"
+        )
     shared = {
         "learner": game.get("learner"),
         "beta": game.get("beta"),
@@ -152,6 +156,14 @@ def _extended(recipe: Recipe, steps: int, seconds: float) -> Recipe:
         steps=None if recipe.steps is None else recipe.steps + steps,
         seconds=None if recipe.seconds is None else recipe.seconds + seconds,
     )
+
+
+def _same_game(setting: Setting, stored: dict[str, Any]) -> bool:
+    def facts(each: Setting) -> tuple[Any, ...]:
+        lines = each.relation and each.relation.lines()
+        return str(each), each.learner.parameters(), each.type_sizes, lines
+
+    return facts(setting) == facts(Setting.of(**split_settings(merge_settings(stored))[0]))
 
 
 def _recorded(game: dict[str, Any], setting: Setting) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Draw any packaged suite that is missing, and raise the best known scores of all by search.
+"""Draw any packaged suite that is missing, and raise the best known scores of all.
 
     python benchmarks/make_suites.py [SEED]
 
@@ -21,6 +21,7 @@ from relenv_agents.adversaries import Budget, make_adversary
 from relenv_agents.learning.recipe import parse_boards
 from relenv_agents.suites import FOLDER, FORMAT, drawn_suite
 
+PLAYERS = "search", "pretrained"
 SUITES = {  # boards, and seconds of search for each
     "8x8-k2-v1": (64, 0.1),
     "16x16-k4-v1": (32, 1),
@@ -44,7 +45,8 @@ def stored_games(name: str, count: int) -> list[Witness]:
 
 def improved(game: Witness, seconds: float, seed: int) -> Witness:
     board = Setting.of(matrix=game.relation, learner=game.learner)
-    found = make_adversary("search").play(board, seed, Budget(seconds)).witness
+    games = [make_adversary(name).play(board, seed, Budget(seconds)).witness for name in PLAYERS]
+    found = max(games, key=lambda each: each.mistakes)
     if found.mistakes <= game.mistakes:
         return game
     last = np.flatnonzero(found.mistaken())[-1]

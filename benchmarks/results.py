@@ -2,7 +2,7 @@
 
     python benchmarks/results.py
 
-It takes about ten core-minutes. Budgets are steps and iterations, so the scores repeat.
+It takes about five core-minutes. Budgets are steps and iterations, so the scores repeat.
 """
 
 from __future__ import annotations
@@ -111,7 +111,7 @@ def cells(found: Evaluation) -> dict[str, Any]:
         row["best known"] = f"{found.best_known:.1f}"
     row["ceiling"] = f"{found.ceiling:.1f}"
     if found.theorem is not None:
-        row[found.theorem[0].replace("-", " ").capitalize()] = found.theorem[1]
+        row[found.theorem[0]] = found.theorem[1]
     return row
 
 

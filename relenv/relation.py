@@ -119,15 +119,20 @@ def _from_lines(lines: Sequence[str]) -> Matrix:
 
 def _from_values(matrix: Any) -> Matrix:
     try:
-        values = np.asarray(matrix)
+        if hasattr(matrix, "isna"):  # a pandas table, which has its own marks for missing
+            matrix = np.ma.array(matrix.to_numpy(), mask=matrix.isna().to_numpy())
+        values, absent = np.ma.getdata(matrix), np.ma.getmask(matrix)
         if values.dtype.kind not in "biufc":
-            values = values.astype(float)
+            cells = np.where(absent, np.nan, np.array(matrix, object))
+            values = np.where(cells == "?", np.nan, cells).astype(float)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the matrix is not a table of 0 and 1: {error}") from None
     if values.ndim != 2:
         raise InputError(f"the matrix has shape {values.shape}; give rows and columns only")
     check_size(*values.shape)
-    return _bits(values, values == 0, values == 1, np.isnan(values))
+    # A relation's own int8 matrix marks missing entries with -1; a matrix of signs has no 0.
+    marked = values.dtype == np.int8 and (values == 0).any() and values == MISSING
+    return _bits(values, values == 0, values == 1, np.isnan(values) | absent | marked)
 
 
 def _bits(values: np.ndarray, zero: np.ndarray, one: np.ndarray, missing: np.ndarray) -> Matrix:

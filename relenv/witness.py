@@ -70,8 +70,10 @@ class Witness:
         if size > self.k:
             found.append(f"claims k={self.k} but its partition has {size} types")
         elif noise > allowed:
-            partition = "its partition" if types is not None else "the best partition found"
-            found.append(f"claims k={self.k} and noise {allowed} but {partition} has noise {noise}")
+            fault = f"its partition has noise {noise}"
+            if types is None:
+                fault = f'the best partition found has noise {noise}; give a better one as "types"'
+            found.append(f"claims k={self.k} and noise {allowed} but {fault}")
         return found
 
     def to_json(self) -> dict[str, Any]:
@@ -168,6 +170,8 @@ def _strings(key: str, value: Any) -> Any:
 def _learner(stored: Any, own: Any, n: int, m: int, k: int) -> Learner:
     if not isinstance(stored, dict):
         raise InputError(f'"learner" is {brief(stored)}; it must be an object with a "name"')
+    if isinstance(own, str) and own != stored.get("name"):
+        raise InputError(f"the witness names its own learner, not {brief(own)}; leave that out")
     if stored.get("name") != UserLearner.name:
         return make_learner(stored, n=n, m=m, k=k)
     if own is None or isinstance(own, str):

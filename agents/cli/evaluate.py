@@ -99,7 +99,7 @@ def show_evaluation(found: Evaluation) -> None:
     limits: dict[str, float | None] = {"best known": found.best_known}
     limits["ceiling (proven)"] = found.ceiling
     if found.theorem is not None:
-        limits[found.theorem[0].replace("-", " ").capitalize()] = found.theorem[1]
+        limits[found.theorem[0]] = found.theorem[1]
     cells += [
         {"adversary": name, "mean": f"{v:.2f}"} for name, v in limits.items() if v is not None
     ]

@@ -9,7 +9,7 @@ from typing import Any
 
 from click import IntRange, argument, option
 
-from .output import say
+from .output import keep_output_for_json, say
 
 Decorator = Callable[[Any], Any]
 
@@ -41,7 +41,12 @@ own_learner = option(
 search_budget = option("--iterations", type=int, help="A search's budget in moves: reproducible.")
 observation = option("--observation", default="features", help="What a module:name adversary sees.")
 witness_out = option("--out", type=Path, metavar="W.json", help="Write the witness.")
-json = option("--json", is_flag=True, help="Print one JSON value on standard output.")
+json = option(
+    "--json",
+    is_flag=True,
+    callback=keep_output_for_json,
+    help="Print one JSON value on standard output.",
+)
 
 
 def seed(default: int | None = 0) -> Decorator:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
+
+import click
 
 
 def plain(text: object) -> str:
@@ -22,8 +25,16 @@ def show(line: str = "") -> None:
     print(plain(line))
 
 
+def keep_output_for_json(context: click.Context, option: click.Parameter, wanted: bool) -> bool:
+    """Under --json, whatever else is printed, by a user's own code too, goes to standard error."""
+    if wanted:
+        context.meta["output"] = sys.stdout
+        context.find_root().with_resource(redirect_stdout(sys.stderr))
+    return wanted
+
+
 def show_json(value: Any) -> None:
-    print(json.dumps(value, allow_nan=False))
+    print(json.dumps(value, allow_nan=False), file=click.get_current_context().meta["output"])
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], text: int = 1) -> None:
@@ -38,8 +49,6 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], text: in
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[str, float | None], None]]:
     """Yield `update(status, share done)`: a bar on a terminal, else a line every few seconds."""
-    import time
-
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 

@@ -45,6 +45,8 @@ def train(
     recipe = {key: given.pop(key) for key in ("seconds", "steps", "seed", "observation", "device")}
     game = options.game_keywords(default_size=None, **given) | {"adaptive": adaptive or None}
     settings = {key: value for each in assignments for key, value in _parse(each).items()}
+    if "n" in game or "matrix" in game:
+        settings.pop("size", None)
     settings |= {key: value for key, value in (game | recipe).items() if value is not None}
     with progress("Training") as update:
         run = training.train(

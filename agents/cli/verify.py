@@ -36,7 +36,8 @@ def verify(witnesses: tuple[Path, ...], learner: str | None, explain: bool, json
             say(f"relenv: {error}")
             continue
         status = max(status, int(bool(faults)))
-        report |= {"valid": not faults, "mistakes": witness.mistakes, "faults": faults}
+        report |= {"valid": not faults, "claimed": witness.mistakes, "faults": faults}
+        report["mistakes"] = int(witness.mistaken().sum()) if faults else witness.mistakes
         if json:
             report |= {"audit": audit(witness).to_json()} if explain else {}
         elif faults:

@@ -34,6 +34,7 @@ _OUTDATES = {
     "seconds": ["steps"],
     "n": ["matrix", "type_sizes", "mix"],
     "matrix": ["n", "m", "k", "noise", "adaptive", "type_sizes", "mix"],
+    "learner": ["beta"],
 }
 _REAL = {"learning_rate": 1, "gae_lambda": 1, "entropy": 1, "stalling": 1, "value_weight": 100}
 
@@ -66,7 +67,9 @@ class Recipe:
     def __post_init__(self) -> None:
         check_seconds(self.seconds)
         if self.steps is not None:
-            whole("steps", self.steps, 0, 2**62)
+            object.__setattr__(self, "steps", whole("steps", self.steps, 0, 2**62))
+        if self.seconds is not None:
+            object.__setattr__(self, "seconds", float(self.seconds))
         one_of("observation", self.observation, OBSERVATIONS)
         if not isinstance(self.device, str) or not re.fullmatch(
             r"auto|cpu|mps|cuda(:\d+)?", self.device
@@ -78,6 +81,7 @@ class Recipe:
             value = getattr(self, name)
             if not isinstance(value, numbers.Real) or not 0 <= float(value) <= most:
                 raise InputError(f"{name} is {brief(value)}; give a number from 0 to {most}")
+            object.__setattr__(self, name, float(value))
         for name in "shaping", "stop_early":
             if not isinstance(getattr(self, name), bool):
                 raise InputError(f"{name} is {brief(getattr(self, name))}; give true or false")
@@ -112,13 +116,16 @@ def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Recipe]
 
 
 def merge_settings(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Later layers win. None changes nothing, and a new board or budget outdates the old one."""
+    """Later layers win, but not with None. A new board, learner or budget outdates the old."""
     merged: dict[str, Any] = {}
     for layer in layers:
         given = {key: value for key, value in layer.items() if value is not None}
         if "size" in given:
             given["n"], given["m"] = parse_size(given.pop("size"))
-        outdated = {old for key in given for old in _OUTDATES.get(key, ())}
+        new = [
+            key for key in given if key != "learner" or given[key] != merged.get(key, given[key])
+        ]
+        outdated = {old for key in new for old in _OUTDATES.get(key, ())}
         merged = {key: value for key, value in merged.items() if key not in outdated} | given
     return merged
 

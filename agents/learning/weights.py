@@ -43,7 +43,7 @@ def save_manifest(folder: Path, settings: dict[str, Any], started_from: str | No
         "started_from": started_from,
         "versions": versions,
     }
-    write_atomic(folder / MANIFEST, json.dumps(manifest, indent=1, default=str) + "\n")
+    write_atomic(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
 
 
 def load_settings(folder: Path) -> dict[str, Any]:

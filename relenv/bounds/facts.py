@@ -66,11 +66,12 @@ class Facts:
     def best(self, cost: Callable[[Partition], float], most: int | None = None) -> Partition | None:
         """The cheapest partition found with at most `most` clusters.
 
-        A matrix is clustered, unless it came with a partition that is small enough.
+        A matrix is clustered, unless it came with a noisy partition that is small enough. One
+        without noise may be no more than its distinct rows.
         """
         most = self.n if most is None else most
         found = [p for p in self.partitions if p.size <= most]
-        given = self.partitions[1:]
+        given = [p for p in self.partitions if p.noise]
         if self.matrix is not None and not any(p.size <= most for p in given):
             cut = min((p for p in self._outline if p.size <= most), key=cost)
             found.append(self._hierarchy.partition(cut.size))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..checks import InputError, brief, one_of, whole
+from ..checks import InputError, brief, check_beta, one_of, whole
 from .base import Learner, State, refuse_beta
 from .cons_majority import ConsMajority
 from .learn_relation import LearnRelation
@@ -37,6 +37,10 @@ def make_learner(
     The game's `k`, `noise` and `beta` fill in whatever `parameters()` leaves out.
     """
     if isinstance(learner, Learner):
+        if beta is not None and check_beta(beta) != getattr(learner, "beta", 0):
+            raise InputError(
+                f"beta is {beta}, but the learner is fixed as {learner}; give its name"
+            )
         return learner
     if isinstance(learner, str):
         learner = {"name": learner}

@@ -92,3 +92,10 @@ def test_csv_text_is_never_a_formula(tmp_path):
     write_csv(tmp_path / "r.csv", [{"adversary": "=1+1", "difference": -1.5}])
     with (tmp_path / "r.csv").open() as file:
         assert list(csv.DictReader(file)) == [{"adversary": "'=1+1", "difference": "-1.5"}]
+
+
+def test_a_folder_of_witnesses_is_played_against_their_learner(tmp_path):
+    for k in 1, 2:
+        relenv.replay(["01", "01", "11"], [0], k=k).save(tmp_path / f"{k}.json")
+    found = evaluate("greedy", suite=tmp_path)
+    assert (found.learner, found.best_known) == ("learn-relation, beta 0", 1)

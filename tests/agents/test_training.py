@@ -286,3 +286,14 @@ def test_fine_tuning_starts_from_the_pretrained_weights(tmp_path):
     assert (
         tuned.evaluation["trained"].scores == evaluate("pretrained", episodes=8).results[0].scores
     ).all()
+
+
+def test_numpy_numbers_are_stored_as_numbers(tmp_path):
+    numbers = {"steps": np.int64(8), "seconds": np.int64(99), "learning_rate": np.float32(0.5)}
+    assert load_network(train(out=tmp_path, **TINY | numbers).folder)[1].steps == 8
+
+
+def test_another_game_needs_another_folder(folder, tmp_path):
+    with pytest.raises(InputError, match="another game; add --out"):
+        train(resume=folder, k=3)
+    assert train(resume=folder, n=4, m=5, k=2, beta=0, episodes=2).steps == 256

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import gymnasium
 import numpy as np
+import pandas
 import pytest
 import twins
 from gymnasium.error import ResetNeeded
@@ -259,3 +260,32 @@ def test_bad_settings_name_the_value_and_the_cure(keywords, message):
 def test_a_batch_past_the_limit_says_what_fits():
     with pytest.raises(relenv.InputError, match=r"use at most \d"):
         gymnasium.make_vec(REVEAL, 1024, n=1024, m=1024)
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        ["0?", "10"],
+        [[0, "?"], [1, 0]],
+        [[False, None], [True, False]],
+        np.array([[0, np.nan], [1, 0]]),
+        np.ma.array([[0, 1], [1, 0]], mask=[[0, 1], [0, 0]]),
+        pandas.DataFrame([[0, None], [1, 0]]).convert_dtypes(),
+        relenv.as_relation(["0?", "10"]).matrix,
+    ],
+)
+def test_each_way_to_write_a_missing_entry(matrix):
+    assert relenv.as_relation(matrix).lines() == ["0?", "10"]
+
+
+def test_a_matrix_of_signs_is_not_read_as_missing():
+    with pytest.raises(relenv.InputError, match="is -1"):
+        relenv.as_relation(np.array([[1, -1]], np.int8))
+
+
+def test_a_given_matrix_has_the_bounds_of_its_best_clustering():
+    matrix = np.repeat(np.eye(2, 30, dtype=int), 20, axis=0)
+    matrix[range(0, 40, 2), range(20)] ^= 1
+    env = make(matrix=matrix, beta="1/4")
+    env.reset()
+    assert env.bounds().upper == relenv.mistake_bounds(matrix, beta="1/4").upper

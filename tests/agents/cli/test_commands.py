@@ -153,3 +153,9 @@ def test_each_limit_refuses_under_a_cap_of_2_gb(tmp_path):
     )
     assert done.stdout.split() == ["2"] * len(lines)
     assert "out of memory" not in done.stderr
+
+
+def test_a_users_prints_stay_out_of_the_json(run, tmp_path):
+    (tmp_path / "own_loud.py").write_text("print('hello')\nfrom interop import LastInColumn\n")
+    _, out, err = run("bounds --learner own_loud:LastInColumn --json")
+    assert (json.loads(out)["upper"], err) == (64, "hello\n")
