@@ -9,7 +9,7 @@ import pytest
 from interop import EXAMPLES
 
 import relenv
-from relenv_agents.cli import app
+from relenv_agents import cli
 
 pytestmark = pytest.mark.pipeline
 
@@ -56,9 +56,9 @@ def test_a_command_writes_its_file(line, file, run, tmp_path):
     assert (tmp_path / file).stat().st_size
 
 
-@pytest.mark.parametrize("name", [each.callback.__name__ for each in app.registered_commands])
+@pytest.mark.parametrize("name", list(cli.COMMANDS.commands))
 def test_every_command_has_its_help(name, run):
-    assert run(f"{name.replace('_', '-')} --help").stdout.startswith("Usage: relenv")
+    assert run(f"{name} --help").stdout.startswith("Usage: relenv")
 
 
 @pytest.mark.parametrize("line", ["train", "evaluate pretrained"])
