@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 from relenv.checks import one_of
 from relenv.storage import PathLike, check_writable, write_atomic
 
+from .results import THEOREMS
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -71,7 +73,7 @@ def draw_by_size(axes: Axes, rows: Rows) -> None:
 
     for theorem in dict.fromkeys(row["theorem"] for row in rows if row["theorem"]):
         chosen = [row for row in rows if row["theorem"] == theorem]
-        line(theorem, "theorem_bound", chosen, color="black", linestyle=":", marker="_")
+        line(THEOREMS[theorem], "theorem_bound", chosen, color="black", linestyle=":", marker="_")
     line("proven ceiling", "ceiling", rows, color="black", linestyle="--", marker="_")
     for at, name in enumerate(dict.fromkeys(row["adversary"] for row in rows)):
         chosen = [row for row in rows if row["adversary"] == name]

@@ -61,9 +61,7 @@ class Evaluation:
     def theorem(self) -> tuple[str, int] | None:
         """Goldman and Warmuth's bound for these boards, where one holds."""
         proven = self.bounds.bounds if self.bounds else {}
-        return next(
-            ((title, proven[name]) for name, title in THEOREMS.items() if name in proven), None
-        )
+        return next(((name, proven[name]) for name in THEOREMS if name in proven), None)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -18,7 +18,7 @@ from .export import plot, write_csv
 from .imports import require_training
 from .learning.folder import CHECKPOINT, MANIFEST, new_folder, pretrained_folder
 from .learning.recipe import Recipe, merge_settings, parse_boards, read_settings, split_settings
-from .results import Evaluation
+from .results import THEOREMS, Evaluation
 from .suites import MAX_EPISODES, drawn_suite
 
 if TYPE_CHECKING:
@@ -193,7 +193,8 @@ def _report(training: Training, curve: list[tuple[int, float]]) -> None:
         ("random", found["random"].mean, {"color": "C2"})
     ]
     if found.theorem is not None:
-        wider.append((*found.theorem, {"color": "black", "linestyle": ":"}))
+        name, bound = found.theorem
+        wider.append((THEOREMS[name], bound, {"color": "black", "linestyle": ":"}))
     with plot(folder / "curve.png", panels=2) as panels:
         for axes, shown in zip(panels, (levels + wider, levels), strict=True):
             for label, level, look in sorted(shown, key=lambda line: -line[1]):

@@ -22,7 +22,7 @@ from relenv.storage import write_atomic
 from relenv_agents.adversaries import Budget, make_adversary
 from relenv_agents.export import draw_by_size, plot
 from relenv_agents.learning.recipe import parse_boards
-from relenv_agents.results import Evaluation
+from relenv_agents.results import THEOREMS, Evaluation
 from relenv_agents.suites import load_suite
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -111,7 +111,7 @@ def cells(found: Evaluation) -> dict[str, Any]:
         row["best known"] = f"{found.best_known:.1f}"
     row["ceiling"] = f"{found.ceiling:.1f}"
     if found.theorem is not None:
-        row[found.theorem[0]] = found.theorem[1]
+        row[THEOREMS[found.theorem[0]]] = found.theorem[1]
     return row
 
 

@@ -94,12 +94,14 @@ def _split(arguments: tuple[str, ...]) -> tuple[list[str], Path | None]:
 
 def show_evaluation(found: Evaluation) -> None:
     """One table: the adversaries, then the bounds."""
+    from ..results import THEOREMS
+
     cells = [_cells(result) for result in found.results]
     header = list({key: None for row in cells for key in row})
     limits: dict[str, float | None] = {"best known": found.best_known}
     limits["ceiling (proven)"] = found.ceiling
     if found.theorem is not None:
-        limits[found.theorem[0]] = found.theorem[1]
+        limits[THEOREMS[found.theorem[0]]] = found.theorem[1]
     cells += [
         {"adversary": name, "mean": f"{v:.2f}"} for name, v in limits.items() if v is not None
     ]
