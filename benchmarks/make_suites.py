@@ -22,7 +22,7 @@ from relenv.games.setting import Setting
 from relenv.support.storage import write_atomic
 from relenv_agents.adversaries import Budget
 from relenv_agents.experiments.registry import make_adversary
-from relenv_agents.learning.recipe import parse_boards
+from relenv_agents.learning.boards import Boards
 
 PLAYERS = "search", "pretrained"
 SUITES = {  # boards, and seconds of search for each
@@ -44,7 +44,7 @@ def stored_games(name: str, count: int) -> list[Witness]:
     path = FOLDER / f"{name}.json"
     if path.exists():
         return [Witness.from_json(board) for board in json.loads(path.read_text())["boards"]]
-    setting = Setting.of(**parse_boards(name.removesuffix("-v1").removesuffix("-skewed")))
+    setting = Boards.parse(name.removesuffix("-v1").removesuffix("-skewed")).setting
     seed = zlib.crc32(name.encode())
     if "skewed" in name:
         random, size = np.random.default_rng(seed), (setting.n, setting.m, setting.k)

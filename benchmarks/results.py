@@ -24,7 +24,6 @@ from relenv.support.storage import write_atomic
 from relenv_agents.adversaries import Budget
 from relenv_agents.experiments.registry import make_adversary
 from relenv_agents.experiments.results import THEOREMS, Evaluation
-from relenv_agents.learning.recipe import parse_boards
 
 DOCS = Path(__file__).parents[1] / "docs"
 STEPS, ITERATIONS, AUDITED = 32_768, 200_000, "16x16-k4-v1"

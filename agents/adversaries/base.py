@@ -29,6 +29,7 @@ class Adversary(ABC):
 
     varies = True  # whether another seed may give another game
     searches = False  # whether it spends a budget, rather than playing one pass
+    learned = False  # whether it is a policy of `train`, which has an untrained form and a beam
 
     @cached_property
     def name(self) -> str:

@@ -28,6 +28,7 @@ class Games:
             self.batch.begin(np.array([index]), board)
         self.n, self.m, self.adaptive = boards[0].n, boards[0].m, boards[0].adaptive
         self.rngs = [np.random.default_rng(seed) for seed in seeds]
+        self.notes: Any = None  # for whatever an adversary keeps from trial to trial
         self._envs: dict[int, Any] = {}
 
     def __len__(self) -> int:
@@ -93,9 +94,9 @@ class BatchAdversary(Adversary):
         Games([setting], [0], self.observes(setting)).batch.step([0])
 
     def _play(self, games: Games, budget: Budget) -> Iterator[Outcome]:
-        batch, illegal, finished = games.batch, np.zeros(len(games), np.int64), 0
+        batch, illegal, finished = games.batch, np.zeros(len(games), np.int64), False
         while not finished:
-            finished = batch.step(self.act(games))
+            finished = batch.step(self.act(games)) == len(games)
             illegal += batch.count_of("illegal")
             if budget.began is not None and budget.is_overdue(int(batch.episodes.mistakes.max())):
                 break

@@ -17,6 +17,7 @@ from .output import print_json, print_line, print_note
 @option("--seconds", type=float, help="Time to spend.  [default: 10 to search, else one game]")
 @options.search_budget
 @option("--target", type=int, help="Stop on reaching this many mistakes.")
+@options.beam
 @option("--workers", type=int, help="Threads.  [default: all cores]")
 @options.observation
 @options.witness_out
@@ -28,6 +29,7 @@ def attack(
     seconds: float | None,
     iterations: int | None,
     target: int | None,
+    beam: int | None,
     workers: int | None,
     observation: str | None,
     out: Path | None,
@@ -49,6 +51,7 @@ def attack(
             seconds=seconds,
             iterations=iterations,
             target=target,
+            beam=beam,
             seed=seed,
             workers=workers,
             observation=observation,

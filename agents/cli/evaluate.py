@@ -26,6 +26,7 @@ from .output import print_json
 )
 @option("--episodes", type=int, help="Boards.  [default: 100; all of a suite; 5 to search FILE]")
 @option("--best-of", metavar="N", default=1, help="Also report the best of N games.")
+@options.beam
 @option("--seconds", type=float, help="What a search may spend on a board.")
 @options.search_budget
 @options.observation

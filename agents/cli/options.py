@@ -72,6 +72,7 @@ own_learner = option(
     "--learner", metavar="MODULE:NAME", help="Your own learner, if the witness played it."
 )
 search_budget = option("--iterations", type=int, help="A search's budget in moves: reproducible.")
+beam = option("--beam", type=int, metavar="WIDTH", help="Play a learned policy by a beam search.")
 observation = option(
     "--observation", help="What a module:name adversary sees.  [default: features]"
 )

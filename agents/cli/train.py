@@ -11,6 +11,8 @@ from . import options
 from .files import check_files
 from .output import print_json, print_note
 
+_SHOWCASE = {"n": 16, "m": 16, "k": 4}  # the usual 8x8 is learned within a second
+
 
 @click.command()
 @options.game
@@ -38,11 +40,14 @@ def train(
     json: bool,
     **given: Any,
 ) -> None:
-    """Train an adversary, save it, and compare it with the baselines and the bounds."""
+    """Train an adversary, save it, and compare it with the baselines and the bounds.
+
+    Without FILE or any option of the game, it trains on 16x16 boards with 4 row types.
+    """
     from ..experiments.progress import progress
     from ..experiments.train import train
     from ..learning.folder import FILES
-    from ..learning.recipe import merge_settings
+    from ..learning.recipe import GAME_KEYS, merge_settings
 
     if folder := out or resume:  # whether it may be in use already is for `train` to say
         outputs = [Path(folder, name) for name in FILES]
@@ -52,6 +57,8 @@ def train(
     game = options.game_keywords(default_size=None, **given) | {"adaptive": adaptive or None}
     assigned = {key: value for each in assignments for key, value in _parse(each).items()}
     settings = merge_settings(assigned, game | recipe)
+    if not (resume or config or settings.keys() & set(GAME_KEYS)):
+        settings |= _SHOWCASE
     with progress("Training") as update:
         run = train(
             out=out,

@@ -16,7 +16,7 @@ from relenv.support.tables import Table, Tabular, data_frame
 
 from ..adversaries import Adversary, Budget, Outcome
 from .progress import Update, or_notebook
-from .registry import make_adversary
+from .registry import make_adversary, with_beam
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -102,6 +102,7 @@ def attack(
     seconds: float | None = None,
     iterations: int | None = None,
     target: int | None = None,
+    beam: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     observation: str | None = None,
@@ -113,6 +114,7 @@ def attack(
     the seed decides the result. Other adversaries play one game, or the best of as many as fit in
     `seconds`, at most `iterations`. All stop at the ceiling or at `target`, and Ctrl-C returns the
     best game so far. So does a first game that cannot finish in `seconds`.
+    With `beam`, a learned policy plays by a beam search of that width.
     `progress` is told each new best count, and the ceiling.
 
     >>> print(attack(n=6, m=6, k=2))
@@ -123,6 +125,8 @@ def attack(
     game = {"n": n, "m": m, "k": k, "noise": noise, "learner": learner, "beta": beta}
     setting = Setting.of(matrix=matrix, adaptive=matrix is None, **game)
     adversary = make_adversary(adversary, observation)
+    if beam is not None:
+        adversary = with_beam(adversary, beam)
     with or_notebook(progress, "Attacking", as_status) as told:
         adversary.warm_up(setting)
         bounds = setting.bounds(optimize=True)

@@ -1,35 +1,107 @@
-"""A training's learning curve, as a table and as a picture."""
+"""A training's learning curve: its policy's mistakes on fixed boards, from the first step on."""
 
+import time
+from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from relenv.analysis.suites import Suite
+
+from ..adversaries import Adversary, Budget
 from .reports import write_csv
 from .results import THEOREMS, Evaluation
 
+if TYPE_CHECKING:
+    from ..learning.trainer import Trainer
 
-def write_curve(folder: Path, curve: list[tuple[int, float]], found: Evaluation, name: str) -> None:
-    """Write curve.csv and curve.png from (steps, mistakes) points and the closing evaluation."""
-    from .figures import COLOURS, figure
+_MARKS = 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75  # the shares of the budget at which to measure
+_POINT_SHARE, _POINT_SECONDS = 0.01, 0.3  # what one point may cost: the larger of the two
+_CURVE_SHARE = 0.08  # and all of them
+_COLUMNS = "steps", "mistakes", "boards"
 
-    write_csv(folder / "curve.csv", [{"steps": steps, "mistakes": mean} for steps, mean in curve])
-    levels: list[tuple[str, float, dict[str, Any]]] = [
-        ("proven ceiling", found.ceiling, {"color": "black", "linestyle": "--"}),
-        ("trained, single pass", found[name].mean, {"color": COLOURS[0], "linestyle": "-."}),
-        ("greedy", found["greedy"].mean, {"color": COLOURS[1]}),
-    ]
-    wider: list[tuple[str, float, dict[str, Any]]] = [
-        ("random", found["random"].mean, {"color": COLOURS[2]})
-    ]
-    if found.theorem is not None and not found.theorem_is_vacuous:
-        theorem, bound = found.theorem
-        wider.append((THEOREMS[theorem], bound, {"color": "black", "linestyle": ":"}))
-    steps, means = [x for x, _ in curve], [y for _, y in curve]
-    with figure(folder / "curve.png", panels=2, columns=2) as made:
-        panels = made.axes
-        for axes, shown in zip(panels, (levels + wider, levels), strict=True):
-            for label, level, look in sorted(shown, key=lambda line: -line[1]):
-                axes.axhline(level, label=label, linewidth=1, **look)
-            axes.plot(steps, means, color=COLOURS[0], label="in training")
-            axes.set(xlabel="training steps", ylabel="mistakes forced, mean")
-        panels[0].set(title=found.boards, ylim=(0, None))
-        panels[1].set(title="near the ceiling")
+
+class Curve:
+    """Watches a trainer, and adds points of (steps, mean mistakes, boards) to its `curve`.
+
+    Under a budget in seconds, it keeps as many of the suite's boards as are quick to play.
+    """
+
+    def __init__(self, policy: Adversary, suite: Suite) -> None:
+        self.policy, self.suite, self.marks = policy, suite, list(_MARKS)
+        self.seconds: float | None = None  # what the first point took
+        self._spent = 0.0
+
+    def watch(self, trainer: "Trainer") -> None:
+        share, began = trainer.clock.share_used(), time.perf_counter()
+        if self.seconds is None:
+            self._begin(trainer)
+            self.seconds = time.perf_counter() - began
+        elif self.marks and self.marks[0] <= share < 1:
+            if self._spent + self.seconds <= _CURVE_SHARE * trainer.clock.seconds:
+                self.add(trainer, self._play(0, len(self.suite.boards), Budget()))
+        self.marks = [mark for mark in self.marks if mark > share]
+        self._spent += time.perf_counter() - began
+
+    def add(self, trainer: "Trainer", scores: list[int]) -> None:
+        """Add a point, if the games were all finished and the policy has learned since the last."""
+        points = trainer.curve
+        is_new = not points or points[-1][::2] != (trainer.steps, len(scores))
+        if is_new and len(scores) == len(self.suite.boards):
+            points.append((trainer.steps, float(np.mean(scores)), len(scores)))
+
+    def _begin(self, trainer: "Trainer") -> None:
+        began, seconds, count = time.perf_counter(), trainer.clock.seconds, len(self.suite.boards)
+        allowed = max(_POINT_SHARE * seconds, _POINT_SECONDS)
+        if trainer.curve and trainer.curve[-1][2:]:  # a resumed run keeps its boards
+            count, allowed = min(count, trainer.curve[-1][2]), np.inf
+        budget = Budget(None if seconds == np.inf else seconds / 2).from_now()
+        scores, done = [], 0
+        while done < count and (not done or 2 * (time.perf_counter() - began) < allowed):
+            stop = count if allowed == np.inf else min(max(2 * done, 1), count)
+            scores, done = scores + self._play(done, stop, budget), stop
+        self.suite = first_boards(self.suite, done)
+        self.add(trainer, scores)
+
+    def _play(self, start: int, stop: int, budget: Budget) -> list[int]:
+        games = self.policy.play_all(
+            self.suite.boards[start:stop], self.suite.seeds[start:stop], budget
+        )
+        return [game.witness.mistakes for game in games if not game.unfinished]
+
+    def write(self, folder: Path, points: list[tuple[Any, ...]], found: Evaluation) -> None:
+        """Write curve.csv, and curve.png with the levels of `found` on the curve's own boards."""
+        from .figures import COLOURS, figure
+
+        write_csv(folder / "curve.csv", [dict(zip_longest(_COLUMNS, point)) for point in points])
+        count = len(self.suite.boards)
+        level = {result.adversary: result.scores[0, :count].mean() for result in found.results}
+        near: list[tuple[str, float, dict[str, Any]]] = [
+            (
+                "proven ceiling",
+                np.mean(found.ceilings[:count]),
+                {"color": "black", "linestyle": "--"},
+            ),
+            ("untrained", level["untrained"], {"color": COLOURS[0], "linestyle": ":"}),
+            ("greedy", level["greedy"], {"color": COLOURS[1]}),
+        ]
+        wide = [*near, ("random", level["random"], {"color": COLOURS[2]})]
+        if found.theorem is not None and not found.theorem_is_vacuous:
+            theorem, bound = found.theorem
+            wide.append((THEOREMS[theorem], bound, {"color": "black", "linestyle": "-."}))
+        shown = np.array([point[:2] for point in points if point[2:] == (count,)]).reshape(-1, 2)
+        with figure(folder / "curve.png", panels=2, columns=2) as made:
+            panels = made.axes
+            for axes, levels in zip(panels, (wide, near), strict=True):
+                for label, height, look in sorted(levels, key=lambda line: -line[1]):
+                    axes.axhline(height, label=label, linewidth=1, **look)
+                axes.plot(*shown.T, color=COLOURS[0], marker=".", label="in training")
+                axes.set(xlabel="training steps", ylabel="mistakes forced, mean")
+            panels[0].set(title=f"{count} fixed boards: {found.boards}", ylim=(0, None))
+            panels[1].set(title="near the ceiling")
+
+
+def first_boards(suite: Suite, count: int) -> Suite:
+    return replace(suite, boards=suite.boards[:count], seeds=suite.seeds[:count])

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from relenv.support.storage import PathLike
 from ..adversaries import Adversary, Budget
 from ..adversaries.baselines import Greedy
 from .progress import or_notebook
-from .registry import make_adversary, runs_of
+from .registry import make_adversary, runs_of, with_beam
 from .results import Evaluation, Result, interval
 
 EPISODES = 100
@@ -36,6 +36,7 @@ def evaluate(
     seed: int = 0,
     suite: PathLike | None = None,
     best_of: int = 1,
+    beam: int | None = None,
     seconds: float | None = None,
     iterations: int | None = None,
     workers: int | None = None,
@@ -51,6 +52,7 @@ def evaluate(
     of training runs, is one adversary under several training seeds. `game` holds n, m, k, noise,
     matrix, learner, beta and adaptive. `seconds`, `iterations` and `workers` are what a search may
     spend on each board. With `best_of`, the best of that many sampled games is reported too.
+    With `beam`, each learned policy also plays by a beam search of that width, in a row of its own.
     With `optimize` the ceilings are those of `mistake_bounds`, which can take seconds a board.
     With `keep_games` each result holds the witnesses of all its single-pass `games`.
     """
@@ -58,6 +60,8 @@ def evaluate(
     budget = Budget(seconds, iterations, workers=workers)
     best_of = check_int("best_of", best_of, 1, 10**6)
     by_name = _by_name(adversaries, observation)
+    if beam is not None:
+        by_name = _with_beams(by_name, beam)
     if suite is None:
         setting = Setting.of(**game)
         searched = setting.relation and any(runs[0].searches for runs in by_name.values())
@@ -79,11 +83,16 @@ def compare(
     progress: Progress | None = None,
     optimize: bool = False,
     keep_games: bool = False,
+    deadlines: bool = False,
 ) -> Evaluation:
-    """`evaluate`, once the adversaries and the boards are made."""
+    """`evaluate`, once the adversaries and the boards are made.
+
+    With `deadlines`, each adversary has the budget's seconds for all of its games together.
+    """
 
     def play(name: str, runs: list[Adversary]) -> _Games:
-        return _Games.of(name, runs, suite, suite.seeds, budget, progress, keep_games)
+        own = budget.from_now() if deadlines else budget
+        return _Games.of(name, runs, suite, suite.seeds, own, progress, keep_games)
 
     games = {name: play(name, runs) for name, runs in by_name.items()}
     greedy = [name for name, runs in by_name.items() if all(type(run) is Greedy for run in runs)]
@@ -98,6 +107,11 @@ def compare(
             result = _beside(result, reference.scores.mean(axis=0), suite.best_known)
         if name in greedy:
             result = replace(result, difference_interval=(0.0, 0.0))
+        if all(run.learned for run in by_name[name]) and "untrained" not in by_name:
+            starts = play(
+                f"{name}, untrained", [cast(Any, run).untrained() for run in by_name[name]]
+            )
+            result = replace(result, untrained=float(starts.scores.mean()))
         if best_of > 1 and not by_name[name][0].searches:
             best = played.scores
             for attempt in range(1, best_of):
@@ -192,6 +206,14 @@ def _ceilings(suite: Suite, optimize: bool) -> list[int]:
 
 def _mistakes(witness: Witness) -> int:
     return witness.mistakes
+
+
+def _with_beams(by_name: dict[str, list[Adversary]], width: int) -> dict[str, list[Adversary]]:
+    policies = {name: runs for name, runs in by_name.items() if all(run.learned for run in runs)}
+    return by_name | {
+        f"{name}, beam {width}": [with_beam(run, width) for run in runs]
+        for name, runs in (policies or by_name).items()
+    }
 
 
 def _by_name(given: Any, observation: str | None) -> dict[str, list[Adversary]]:

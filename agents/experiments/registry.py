@@ -4,7 +4,7 @@ import copy
 import os
 import pkgutil
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from relenv.analysis.witness import Witness
 from relenv.support.checks import InputError, quote
@@ -56,6 +56,17 @@ def make_adversary(given: Any, observation: str | None = None) -> Adversary:
         f"there is no adversary {quote(name)}; choose from {', '.join(ADVERSARIES)}, "
         "a folder that train wrote, a witness, an order file, or module:name"
     )
+
+
+def with_beam(adversary: Adversary, width: int) -> Adversary:
+    """A learned policy that plays by a beam search."""
+    if not adversary.learned:
+        raise InputError(
+            f"a beam needs pretrained or a folder that train wrote, not {adversary.name}"
+        )
+    from ..learning.beam import Beam
+
+    return Beam(cast(Any, adversary), width)
 
 
 def runs_of(given: Any) -> list[Any]:

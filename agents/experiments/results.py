@@ -37,6 +37,7 @@ class Result:
     difference_interval: Interval | None = None
     gap_closed: float | None = None  # of the way from greedy to the best known
     unfinished: int = 0  # games that a search's seconds cut short; they count as far as they got
+    untrained: float | None = None  # a learned policy's mean by its hand-set start alone
     best_of: int = 1
     best_of_mean: float | None = None
     games: list[Witness] = field(default_factory=list, repr=False)  # all, with `keep_games`
@@ -153,6 +154,7 @@ def _printed(row: dict[str, Any]) -> dict[str, str]:
     columns = [
         ("adversary", "{adversary}", True),
         ("mean", "{mean:.2f}", True),
+        ("untrained", "{untrained:.2f}", row["untrained"] is not None),
         ("vs greedy", "{difference:+.2f}", paired),
         ("its 95% interval" if paired else "95% interval", span, row["mean_low"] is not None),
         ("of ceiling", "{share_of_ceiling:.1%}", True),

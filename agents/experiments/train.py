@@ -15,7 +15,7 @@ from ..adversaries import Budget
 from ..adversaries.baselines import Greedy, Random
 from ..adversaries.imports import require_training
 from ..learning.recipe import merge_settings
-from .curve import write_curve
+from .curve import Curve, first_boards
 from .evaluate import compare
 from .progress import Update, or_notebook
 from .results import Evaluation
@@ -23,7 +23,11 @@ from .results import Evaluation
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from ..learning.trainer import Trainer
+
 NAME = "trained"
+_ENTRIES, _MOST_BOARDS = 2**14, 256  # in the closing evaluation
+_GRACE = 1.0  # the seconds that it may take beyond the budget
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,7 +71,7 @@ def train(
     progress: Update | None = None,
     **settings: Any,
 ) -> Training:
-    """Train with MaskablePPO into `out` (by default a new folder under runs/), then evaluate.
+    """Train a policy into `out` (by default a new folder under runs/), then evaluate.
 
     `settings` are the keywords of the environments, `adaptive`, and the fields of `Recipe`, such
     as `seconds`, `steps` and `seed`; they override those in the TOML file `config`.
@@ -82,22 +86,57 @@ def train(
 
     given = merge_settings({} if config is None else read_toml(config, "recipe"), settings)
     run = Run(given, resume, out)
-    if episodes is None:
-        episodes = min(512, max(2, 2**15 // (run.setting.n * run.setting.m)))
-    suite = drawn_suite(run.setting, episodes, run.recipe.seed)
+    setting, seed = run.setting, run.recipe.seed
+    usual = min(_MOST_BOARDS, max(1, _ENTRIES // (setting.n * setting.m)))
+    suite = drawn_suite(setting, usual if episodes is None else episodes, seed)
     with run.folder(overwrite) as folder, or_notebook(progress, "Training") as update:
-        trainer, interrupted = run.trainer(folder), False
+        policy = PolicyAdversary(run.network, run.recipe.observation, NAME)
+        rivals = [Random(), Greedy(), policy.untrained(), policy]
+        trainer, curve, interrupted = (
+            run.trainer(folder),
+            Curve(policy, first_boards(suite, usual)),
+            False,
+        )
+        # Boards that the user asked for are played to the end, however long that takes.
+        is_timed = episodes is None and trainer.recipe.seconds is not None
+
+        def watch(trainer: Trainer) -> None:
+            curve.watch(trainer)
+            if is_timed:
+                trainer.clock.seconds = _training_seconds(trainer.recipe.seconds, curve.seconds)
+
         try:
-            trainer.run(update)
+            for each in rivals:
+                each.warm_up(setting)
+            trainer.run(watch, lambda trainer: update(_status(trainer), trainer.clock.share_used()))
         except KeyboardInterrupt:
             interrupted = True
-        policy = PolicyAdversary(run.network.cpu(), run.recipe.observation, NAME)
-        rivals: Any = {each.name: [each] for each in (Random(), Greedy(), policy)}
+        budget = Budget()
+        if is_timed:
+            left = max(trainer.recipe.seconds - trainer.seconds, 0) + _GRACE
+            suite, budget = curve.suite, Budget(left / 2)
         found = compare(
-            rivals, suite, Budget(), 1, lambda name, done: update(f"playing {name}", done)
+            {each.name: [each] for each in rivals},
+            suite,
+            budget,
+            progress=lambda name, done: update(f"playing {name}", done),
+            deadlines=is_timed,
         )
+        if not found[NAME].unfinished:
+            curve.add(trainer, found[NAME].scores[0, : len(curve.suite.boards)].tolist())
+            trainer.save()
         training = Training(folder, trainer.steps, trainer.seconds, interrupted, found)
         found[NAME].best.save(folder / "witness.json")
         write_atomic(folder / "evaluation.json", json.dumps(training.to_json()) + "\n")
-        write_curve(folder, trainer.curve, found, NAME)
+        curve.write(folder, trainer.curve, found)
     return training
+
+
+def _training_seconds(budget: Any, one_pass: Any) -> float:
+    """What is left of a budget once the closing evaluation, of about three passes, has its time."""
+    return budget - min(max(3 * one_pass - _GRACE, 0), budget / 2)
+
+
+def _status(trainer: Trainer) -> str:
+    score = f", {trainer.curve[-1][1]:.1f} mistakes a game" if trainer.curve else ""
+    return f"{trainer.steps:,} steps{score}"

@@ -1,23 +1,25 @@
 """A learned policy as an adversary: one pass of the network for each move, and no search."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
 
-from relenv.envs.potential import exhausted
 from relenv.games.setting import Setting
 from relenv.support.checks import InputError
 
-from ..adversaries.base import Adversary
+from ..adversaries import Adversary, Budget, Outcome
 from ..adversaries.batched import BatchAdversary, Games
 from .folder import pretrained_folder
 from .network import Network
+from .player import Player, finish
+from .shortlist import Shortlist
 from .weights import load_network
 
 MAX_FOOTPRINT = 2**19  # n * (n + m); every move passes over all of them
@@ -29,7 +31,7 @@ class PolicyAdversary(BatchAdversary):
     """Plays the action with the highest score, ties at random."""
 
     observation: str
-    temperature = _TIE_BREAK
+    temperature, learned, is_trained = _TIE_BREAK, True, True
 
     def __init__(self, network: Network, observation: str, name: str) -> None:
         self._network, self.observation, self.name = network, observation, name
@@ -42,6 +44,24 @@ class PolicyAdversary(BatchAdversary):
     def network(self, setting: Setting) -> Network:
         return self._network
 
+    def untrained(self) -> Self:
+        """The same policy without what it has learned: its hand-set start alone."""
+        start = copy.copy(self)
+        start.name, start.is_trained = "untrained", False
+        return start
+
+    def warm_up(self, setting: Setting) -> None:
+        Player(self.network(setting), Games([setting], [0], self.observes(setting)).batch).warm_up()
+
+    def play_all(
+        self, settings: Sequence[Setting], seeds: Sequence[int], budget: Budget
+    ) -> Iterator[Outcome]:
+        for _, group in groupby(
+            zip(settings, seeds, strict=True), lambda game: self.network(game[0])
+        ):
+            boards, their_seeds = zip(*group, strict=True)
+            yield from super().play_all(boards, their_seeds, budget)
+
     def sampling(self) -> Adversary:
         sampler = copy.copy(self)
         sampler.temperature = _SAMPLING
@@ -52,17 +72,19 @@ class PolicyAdversary(BatchAdversary):
         return self.observation
 
     def act(self, games: Games) -> Any:
-        masks, batch = games.masks, games.batch
-        actions = masks.argmax(axis=1)
-        # Once no mistake is possible every order scores the same, so the network can rest.
-        if len(open_ := np.flatnonzero(~exhausted(batch))):
-            values = torch.from_numpy(batch.observations(open_))
-            game = games.n, games.m, self.observation, games.adaptive
-            with torch.inference_mode(), torch_threads(1):
-                logits = self.network(batch.setting)(values, *game)[0].numpy()
-            noise = np.array([games.rngs[index].gumbel(size=masks.shape[1]) for index in open_])
-            scores = np.where(masks[open_], logits + self.temperature * noise, -np.inf)
-            actions[open_] = scores.argmax(axis=1)
+        if games.trial == 0:
+            network = self.network(games.batch.setting)
+            games.notes = Player(network if self.is_trained else network.untrained(), games.batch)
+            games.notes.screen.seeds[:] = [seed % 2**31 for seed in games.batch.seeds]
+        player = games.notes
+        spent, actions = player.spent(), np.zeros(len(games), np.int64)
+        if spent.any():
+            finish(games.batch, spent)
+        if len(slots := np.flatnonzero(~spent)):
+            with torch_threads(1):
+                found, scores = player.judge(slots)
+            noise = _noise(games, slots, found, every_entry=not player.network.candidates)
+            actions[slots] = found.take((scores + self.temperature * noise).argmax(axis=1))
         return actions
 
 
@@ -74,6 +96,13 @@ class Pretrained(PolicyAdversary):
 
     def network(self, setting: Setting) -> Network:
         return _shipped(pretrained_folder(setting))
+
+
+def _noise(games: Games, slots: np.ndarray, found: Shortlist, every_entry: bool) -> np.ndarray:
+    """Gumbel noise for the shortlist's actions. Of every entry, each action has one draw."""
+    count = games.batch.action_space.n if every_entry else found.actions.shape[1]
+    noise = np.array([games.rngs[index].gumbel(size=count) for index in slots])
+    return np.take_along_axis(noise, found.actions, 1) if every_entry else noise
 
 
 @cache

@@ -30,7 +30,9 @@ def runs_in(folder: PathLike) -> list[Path]:
 def pretrained_folder(setting: Setting) -> Path:
     """The shipped policy for this game. Beta decides the play more than the noise does."""
     noisy = str(setting.learner.parameters().get("beta", setting.noise)) != "0"
-    return PRETRAINED / (("adaptive" if setting.adaptive else "reveal") + "-noisy" * noisy)
+    few_types = 3 * setting.k <= setting.n
+    game = "adaptive" if setting.adaptive else "reveal" if few_types else "varied"
+    return PRETRAINED / (game + "-noisy" * noisy)
 
 
 @contextmanager

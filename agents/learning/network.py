@@ -1,67 +1,110 @@
-"""A network that scores every entry with shared weights, so that it plays any size."""
+"""A network that scores entries with shared weights, so that it plays any size."""
 
-import math
+import copy
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .inputs import INPUTS, describe
-from .planes import Planes, read_planes
+from relenv.support.checks import check_choice
 
-_SET_UP_REASONS = [
-    INPUTS.index(name) for name in ("reachable rivals", "wasteful allies", "spare noise")
-]
+from .inputs import BY_TYPES, INPUTS
+from .priors import PRIORS
+from .shortlist import Screen
+
+_GAIN = 10  # lets Adam's small steps reach useful scores within seconds
 
 
 class Network(nn.Module):
-    """The network of `train`. Its weights do not depend on the size of the board."""
+    """The network of `train`. Its weights do not depend on the size of the board.
+
+    A linear rule scores the entries, and the layers add to the scores of its best `candidates`.
+    With 0 they see every entry, by only the inputs that go by row types. `prior` names the
+    hand-set scores that the learned ones are added to.
+    """
+
+    candidates, prior = 0, "cost"  # for one that SB3 pickled without them
 
     def __init__(
-        self, width: int = 24, depth: int = 1, generator: torch.Generator | None = None
+        self,
+        width: int = 24,
+        depth: int = 1,
+        generator: torch.Generator | None = None,
+        *,
+        candidates: int = 0,
+        prior: str = "cost",
     ) -> None:
         super().__init__()
-        linear = partial(_Linear, generator)
-        self.embed = linear(len(INPUTS), width)
+        self.candidates, self.prior = candidates, check_choice("prior", prior, PRIORS)
+        linear, inputs = partial(_Linear, generator), len(INPUTS) if candidates else BY_TYPES
+        self.embed = linear(inputs, width)
         self.blocks = nn.ModuleList(_Block(width, linear) for _ in range(depth))
         self.score = nn.Parameter(torch.zeros(width, 2))
-        self.direct = nn.Parameter(torch.zeros(len(INPUTS), 2))
-        self.value = nn.Sequential(linear(width + 2, 64), nn.ReLU(), linear(64, 1))
+        self.direct = nn.Parameter(torch.zeros(inputs, 2))
+        self.value = nn.Sequential(
+            linear(width + (inputs if candidates else 2), 64), nn.ReLU(), linear(64, 1)
+        )
 
     def forward(
         self, values: Tensor, n: int, m: int, observation: str = "features", adaptive: bool = False
     ) -> tuple[Tensor, Tensor]:
         """From a batch of observations: each action's logit, unmasked, and values as (batch, 1)."""
-        planes = read_planes(values, observation, n, m)
-        scores, value = self._score(planes)
-        if adaptive:
-            predicts_one = planes.prediction[..., None] > 0
-            return torch.where(predicts_one, scores, scores.flip(-1)).flatten(1), value
-        return torch.where(planes.mistake > 0, scores[..., 0], scores[..., 1]).flatten(1), value
+        screen = Screen(len(values), n, m, observation, adaptive, self.candidates)
+        found = screen(values.cpu().numpy(), self.screening_rule())
+        inputs, actions = (torch.from_numpy(part).to(values.device) for part in found[:2])
+        scores, value = self.judge(inputs, n, m)
+        # A place before the first action takes the scores that belong to none.
+        logits = scores.new_full((len(values), 1 + n * m * (1 + adaptive)), -1e4)
+        return logits.scatter(1, actions + 1, scores)[:, 1:], value
 
-    def _score(self, planes: Planes) -> tuple[Tensor, Tensor]:
-        """Each entry's two scores, for showing it as a mistake and as none, and the values."""
-        batch, n, m = planes.hidden.shape
-        inputs, extra_cost = describe(planes)
-        prior = _prior(planes, inputs, extra_cost)
+    def judge(self, inputs: Tensor, n: int, m: int) -> tuple[Tensor, Tensor]:
+        """From a `Shortlist`'s inputs: the scores of its actions, and the values."""
+        added, state = self.refine(inputs, n, m)
+        mean = state.view(len(inputs), -1, state.shape[1]).mean(1)
+        if self.candidates:  # fitting the values would disturb the layers that make the scores
+            summary = [mean.detach(), inputs[:, -1]]
+        else:
+            summary = [mean, mean.new_tensor([n / 16, m / 16]).log().expand(len(mean), 2)]
+        scores = (inputs @ self.rule())[:, :-1].flatten(1) + added
+        return scores, self.value(torch.cat(summary, dim=1))
+
+    def refine(self, inputs: Tensor, n: int, m: int) -> tuple[Tensor, Tensor]:
+        """What the layers add to the rule's scores, and their last state of each candidate."""
+        grid = (self.candidates, 1) if self.candidates else (n, m)
         # Entries stay one flat axis: autograd copies whatever is changed in place through a view.
-        inputs = inputs.flatten(0, 2)
-        state = self.embed(inputs).relu_()
+        state = self.embed(inputs[:, :-1, : len(self.direct)].flatten(0, 1)).relu_()
         for block in self.blocks:
-            state = block(state, n, m)
-        # The gains let Adam's small steps reach useful scores within seconds.
-        scores = state @ (2 * self.score) + inputs @ (10 * self.direct)
-        scores = scores.view(batch, n, m, 2) + prior
-        size = state.new_tensor([math.log(n / 16), math.log(m / 16)]).expand(batch, 2)
-        mean = state.view(batch, n * m, -1).sum(1) / (n * m)
-        return scores, self.value(torch.cat([mean, size], dim=1))
+            state = block(state, *grid)
+        return (state @ (2 * self.score)).view(len(inputs), -1), state
+
+    def rule(self) -> Tensor:
+        """The linear part of the scores, as (inputs, 2): the prior, and what was learned."""
+        learned = nn.functional.pad(self.direct, (0, 0, 0, len(INPUTS) - len(self.direct)))
+        return _prior(self.prior).to(learned.device).add(learned, alpha=_GAIN)
+
+    def screening_rule(self) -> np.ndarray:
+        return self.rule().detach().cpu().numpy()
+
+    def shift_rule(self, change: np.ndarray) -> None:
+        """Add to the linear rule, as far as this network has its inputs."""
+        with torch.no_grad():
+            self.direct += self.direct.new_tensor(change[: len(self.direct)] / _GAIN)
+
+    def untrained(self) -> Self:
+        """A copy that plays by the prior alone."""
+        network = copy.deepcopy(self)
+        for weights in network.score, network.direct:
+            nn.init.zeros_(weights)
+        return network
 
 
-def _prior(planes: Planes, inputs: Tensor, extra_cost: Tensor) -> Tensor:
-    """The scores before any training: cheap mistakes first, and no set-up that helps no entry."""
-    idle = planes.bit.abs() * (inputs[..., _SET_UP_REASONS].sum(-1) < 0.02)
-    return torch.stack([4 - 2 * extra_cost.clamp(max=6), -10 * idle], dim=-1)
+@cache
+def _prior(name: str) -> Tensor:
+    with torch.inference_mode(False):
+        return torch.tensor([PRIORS[name].get(each, (0, 0)) for each in INPUTS], dtype=torch.float)
 
 
 class _Linear(nn.Linear):
@@ -79,7 +122,10 @@ class _Linear(nn.Linear):
 
 
 class _Block(nn.Module):
-    """Mixes each entry with the means of its row, its column and the board."""
+    """Mixes each entry with the means of its row, its column and the board.
+
+    Candidates stand in one column, so each is its own row.
+    """
 
     def __init__(self, width: int, linear: Callable[..., nn.Linear]) -> None:
         super().__init__()
@@ -91,7 +137,10 @@ class _Block(nn.Module):
 
     def forward(self, state: Tensor, n: int, m: int) -> Tensor:
         grid = state.view(-1, n, m, state.shape[1])
-        rows, columns = grid.sum(2, keepdim=True) / m, grid.sum(1, keepdim=True) / n
+        columns = grid.sum(1, keepdim=True) / n
         mean = columns.mean(2, keepdim=True).expand_as(columns)
-        pooled = self.row(rows) + self.column(torch.cat([columns, mean], dim=-1))
+        pooled = self.column(torch.cat([columns, mean], dim=-1))
+        if m == 1:  # one product serves for the entry and for its row
+            return (grid @ (self.entry + self.row.weight.T) + pooled).view_as(state).relu()
+        pooled = pooled + self.row(grid.sum(2, keepdim=True) / m)
         return torch.addmm(pooled.view_as(state), state, self.entry).relu_()

@@ -1,64 +1,47 @@
-"""Decoding any observation into the same tensors."""
+"""Working out the "features" from an observation that says less."""
 
-from typing import NamedTuple
-
-import torch
-from torch import Tensor
+import numpy as np
 
 from relenv.envs.observations import Feature, split_observation
 from relenv.learners.trial import predicts_one
 
 
-class Planes(NamedTuple):
-    """A batch of games. Signs are +1 and -1, and weights and counts are in natural units."""
+def as_features(observations: np.ndarray, name: str, n: int, m: int, undecided: bool) -> np.ndarray:
+    """From a batch of flat observations. The types are the sets of rows that nowhere differ.
 
-    hidden: Tensor  # (batch, n, m), like all but the last two
-    bit: Tensor
-    prediction: Tensor
-    mistake: Tensor
-    weight_for: Tensor
-    weight_against: Tensor
-    spare: Tensor
-    edges: Tensor  # (batch, n, n)
-    same_type: Tensor
-
-
-def read_planes(values: Tensor, observation: str, n: int, m: int) -> Planes:
-    """Decode a batch of flat observations, and work out what they leave out."""
-    parts = split_observation(values, n, m, observation)
-    if "entries" in parts:
-        entries = Feature(*parts["entries"].permute(3, 0, 1, 2).contiguous())
-        edges, same_type = parts["pairs"].unbind(1)
-        amounts = map(_unsquash, (entries.for_, entries.against, entries.noise, edges))
-        marks = entries.hidden, entries.bit, entries.prediction, entries.mistake
-        return Planes._make([*marks, *amounts, same_type])
+    An entry without a bit is hidden if `undecided` is set, and otherwise missing.
+    """
+    parts, count = split_observation(observations, n, m, name), len(observations)
     bit, shown = parts["bits"], parts["shown"]
-    signs, others = bit * shown, 1 - torch.eye(n, device=values.device)
+    signs, others = bit * shown, 1 - np.eye(n, dtype=np.float32)
     if "edges" in parts:
-        edges = values.new_zeros(len(values), n, n)
-        rows, columns = torch.tril_indices(n, n, -1)
-        edges[:, rows, columns] = edges[:, columns, rows] = _unsquash(parts["edges"])
+        edges = np.zeros((count, n, n), np.float32)
+        rows, columns = np.tril_indices(n, -1)
+        weights = parts["edges"] / np.maximum(1 - parts["edges"], 1e-6)
+        edges[:, rows, columns] = edges[:, columns, rows] = weights
     elif "mistakes" in parts:
         # A guess at the edges: cut where two rows differ in a column in which one of them erred.
         clashes = parts["mistakes"] @ shown.mT - (parts["mistakes"] * signs) @ signs.mT
         edges = (clashes + clashes.mT == 0) * others
     else:
-        edges = others.expand(len(values), n, n)
-    margin, total, hidden = edges @ signs, edges @ shown, 1 - shown
+        edges = np.broadcast_to(others, (count, n, n))
+    margin, total, hidden = edges @ signs, edges @ shown, (1 if undecided else abs(bit)) - shown
     slack = 1e-4 * total + 1e-9  # the weights are rounded, and a tie must stay one
-    prediction = torch.where(predicts_one(margin + slack), hidden, -hidden)
-    return Planes(
+    prediction = np.where(predicts_one(margin + slack), hidden, -hidden)
+    entries = Feature(
         hidden,
         bit,
         prediction,
         mistake=hidden * (prediction != bit),
-        weight_for=hidden * (total + margin.abs()) / 2,
-        weight_against=hidden * (total - margin.abs()).relu() / 2,
-        spare=torch.zeros_like(bit),
-        edges=edges,
-        same_type=(bit.abs() @ bit.abs().mT == bit @ bit.mT) * others,
+        for_=hidden * _squash((total + abs(margin)) / 2),
+        against=hidden * _squash(np.maximum(total - abs(margin), 0) / 2),
+        force=np.zeros_like(bit),  # the inputs count it themselves
+        noise=np.zeros_like(bit),
     )
+    same_type = (abs(bit) @ abs(bit).mT == bit @ bit.mT) * others
+    flat = np.stack(entries, axis=-1), _squash(edges), same_type
+    return np.concatenate([part.reshape(count, -1) for part in flat], axis=1)
 
 
-def _unsquash(values: Tensor) -> Tensor:
-    return values / (1 - values).clamp(min=1e-6)
+def _squash(amounts: np.ndarray) -> np.ndarray:
+    return amounts / (1 + amounts)

@@ -49,8 +49,11 @@ class EntryPolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         """The stock layers would grow with the board, and none is used."""
 
+    def _scores(self, obs: Any) -> tuple[Tensor, Tensor]:
+        return self.network(obs, *self.game)
+
     def _judge(self, obs: Any, action_masks: Any) -> tuple[MaskableDistribution, Tensor]:
-        logits, values = self.network(obs, *self.game)
+        logits, values = self._scores(obs)
         distribution = self.action_dist.proba_distribution(logits)
         if action_masks is not None:
             distribution.apply_masking(action_masks)
@@ -77,7 +80,7 @@ class EntryPolicy(MaskableActorCriticPolicy):
         return self._judge(obs, action_masks)[0]
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self.network(obs, *self.game)[1]
+        return self._scores(obs)[1]
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         n, m, observation, _ = self.game
@@ -85,3 +88,10 @@ class EntryPolicy(MaskableActorCriticPolicy):
         game = {"n": n, "m": m, "observation": observation, "network": self.network}
         optimizer = {key: getattr(self, key) for key in ("optimizer_class", "optimizer_kwargs")}
         return {**spaces, "lr_schedule": self._dummy_schedule, **game, **optimizer}
+
+
+class ShortlistPolicy(EntryPolicy):
+    """For an environment that observes a `Shortlist`'s inputs, and takes a place in its actions."""
+
+    def _scores(self, obs: Any) -> tuple[Tensor, Tensor]:
+        return self.network.judge(obs, *self.game[:2])

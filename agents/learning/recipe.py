@@ -10,6 +10,7 @@ from relenv.envs.observations import OBSERVATIONS
 from relenv.support.checks import InputError, check_choice, check_int, parse_size, quote
 
 from ..adversaries.budget import Budget
+from .priors import PRIORS
 
 SECONDS = 45
 GAME_KEYS = "n", "m", "k", "noise", "matrix", "learner", "beta", "adaptive", "type_sizes"
@@ -21,6 +22,7 @@ _WHOLE = {
     "epochs": (1, 100),
     "width": (1, 512),
     "depth": (0, 16),
+    "candidates": (0, 256),
     "threads": (1, 256),
 }
 _OUTDATES = {
@@ -30,7 +32,8 @@ _OUTDATES = {
     "matrix": ["n", "m", "k", "noise", "adaptive", "type_sizes", "mix"],
     "learner": ["beta"],
 }
-_REAL = {"learning_rate": 1, "gae_lambda": 1, "entropy": 1, "stalling": 1, "value_weight": 100}
+_REAL = dict.fromkeys(["evolution", "learning_rate", "gae_lambda", "entropy", "stalling"], 1)
+_REAL |= {"spread": 100, "value_weight": 100}
 
 
 @dataclass(frozen=True)
@@ -42,18 +45,22 @@ class Recipe:
     seed: int = 0
     observation: str = "features"
     mix: tuple[str, ...] = ()
-    shaping: bool = True
+    prior: bool | str = True
+    candidates: int = 8
+    evolution: float = 1.0
+    spread: float = 0.6
+    shaping: bool = True  # from here to `depth`, they matter to PPO alone
     stop_early: bool = True
-    stalling: float = 0.1
+    stalling: float = 0.0
     envs: int = 128
     rollout: int = 32
-    minibatch: int = 128
+    minibatch: int = 512
     epochs: int = 1
-    learning_rate: float = 0.004
-    gae_lambda: float = 0.92
-    entropy: float = 0.002
+    learning_rate: float = 0.0015
+    gae_lambda: float = 0.95
+    entropy: float = 0.0
     value_weight: float = 2.0
-    width: int = 24
+    width: int = 48
     depth: int = 1
     device: str = "cpu"
     threads: int = 1
@@ -76,6 +83,8 @@ class Recipe:
             if not isinstance(value, numbers.Real) or not 0 <= float(value) <= most:
                 raise InputError(f"{name} is {quote(value)}; give a number from 0 to {most}")
             object.__setattr__(self, name, float(value))
+        if not isinstance(self.prior, bool):
+            check_choice("prior (true, false or a name)", self.prior, PRIORS)
         for name in "shaping", "stop_early":
             if not isinstance(getattr(self, name), bool):
                 raise InputError(f"{name} is {quote(getattr(self, name))}; give true or false")
@@ -89,6 +98,7 @@ class Recipe:
 
 
 _OWN_KEYS = [each.name for each in fields(Recipe)]
+_OF_PPO = _OWN_KEYS[_OWN_KEYS.index("shaping") : _OWN_KEYS.index("device")]
 
 
 def check_keys(settings: dict[str, Any]) -> dict[str, Any]:
@@ -103,6 +113,8 @@ def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Recipe]
     chosen = {key: settings[key] for key in _OWN_KEYS if key in settings}
     if chosen.get("steps") is None and chosen.get("seconds") is None:
         chosen["seconds"] = SECONDS
+    if chosen.keys() & _OF_PPO:  # they would have no effect
+        chosen.setdefault("evolution", 0)
     return {key: settings[key] for key in GAME_KEYS if key in settings}, Recipe(**chosen)
 
 
@@ -119,12 +131,3 @@ def merge_settings(*layers: Mapping[str, Any]) -> dict[str, Any]:
         outdated = {old for key in new for old in _OUTDATES.get(key, ())}
         merged = {key: value for key, value in merged.items() if key not in outdated} | given
     return merged
-
-
-def parse_boards(name: Any) -> dict[str, int]:
-    """Read an element of `mix`."""
-    match = re.fullmatch(r"(\d+x\d+)-k(\d{1,9})(?:-noise(\d{1,9}))?", str(name))
-    if match is None:
-        raise InputError(f"mix has {quote(name)}; write boards as 16x16-k4 or 16x16-k4-noise8")
-    n, m = parse_size(match[1])
-    return {"n": n, "m": m, "k": int(match[2]), "noise": int(match[3] or 0)}

@@ -10,10 +10,14 @@ from relenv.support.checks import InputError
 from relenv.support.storage import PathLike
 
 from .adversary import check_footprint
+from .boards import Boards
 from .folder import CHECKPOINT, holding, new_run, pretrained_folder
-from .recipe import merge_settings, parse_boards, split_settings
+from .priors import prior_for
+from .recipe import merge_settings, split_settings
 from .trainer import Trainer
 from .weights import load_network, load_relation, load_settings, make_network, save_manifest
+
+_SHAPE = "observation", "width", "depth", "candidates", "prior"  # what resuming cannot change
 
 
 class Run:
@@ -36,9 +40,9 @@ class Run:
                 f"{source} was trained on another game; add --out to start a new run from it"
             )
         shared = {key: self.game.get(key) for key in ("learner", "beta", "adaptive")}
-        mix = [merge_settings(shared, parse_boards(name)) for name in self.recipe.mix]
-        self.settings = [setting, *(Setting.of(**game) for game in mix)]
-        for each in self.settings:
+        mix = (Boards.parse(name, **merge_settings(shared)) for name in self.recipe.mix)
+        self.mix = [Boards(setting), *mix]
+        for each in (boards.setting for boards in self.mix):
             check_footprint(each)
             each.learner.state(each.n, each.m)  # refuses a learner that does not fit
         self._load_network(pretrained_folder(setting) if resume == "pretrained" else source)
@@ -51,7 +55,7 @@ class Run:
 
     def trainer(self, folder: Path) -> Trainer:
         """A trainer that is ready to run, with its manifest and first checkpoint written."""
-        trainer, recipe = Trainer(folder, self.network, self.settings, self.recipe), self.recipe
+        trainer, recipe = Trainer(folder, self.network, self.mix, self.recipe), self.recipe
         if self.continues and (folder / CHECKPOINT).exists():
             trainer.restore()
             # A budget given on resuming comes on top of what was spent.
@@ -66,12 +70,18 @@ class Run:
         return trainer
 
     def _load_network(self, source: Path | None) -> None:
-        network = make_network(self.recipe)
-        if source is not None:
+        if source is None:
+            named = {True: prior_for(self.setting.learner, self.recipe.candidates), False: "none"}
+            self.recipe = replace(
+                self.recipe, prior=named.get(self.recipe.prior, self.recipe.prior)
+            )
+            network = make_network(self.recipe)
+        else:
             network, theirs = load_network(source)
-            shape = {key: getattr(theirs, key) for key in ("observation", "width", "depth")}
+            shape = {key: getattr(theirs, key) for key in _SHAPE}
             for key, value in shape.items():
-                if self.given.get(key, value) != value:
+                same = (value, value != "none") if key == "prior" else (value,)
+                if self.given.get(key, value) not in same:
                     raise InputError(f"the policy to resume has {key} {value}; leave {key} out")
             self.recipe = replace(self.recipe, **shape)
         device = self.recipe.device.replace("auto", "cpu")  # no GPU has been measured to be faster

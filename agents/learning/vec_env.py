@@ -40,7 +40,7 @@ class NativeVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         batch = self.batch
         batch.step(self._actions)
-        rewards, dones = self.score()
+        rewards, dones = batch.rewards().astype(np.float32), batch.finished()
         infos = _slot_infos(batch.infos())
         if batch.max_steps:
             for index in np.flatnonzero(batch.truncate() & ~dones).tolist():
@@ -53,10 +53,6 @@ class NativeVecEnv(VecEnv):
                 infos[index]["terminal_observation"] = final
                 self.reset_infos[index] = batch.info(index)
         return batch.observations(), rewards, dones, infos
-
-    def score(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rewards of the step just played, and which episodes it ends."""
-        return self.batch.rewards().astype(np.float32), self.batch.finished()
 
     def action_masks(self) -> np.ndarray:
         return self.batch.masks()

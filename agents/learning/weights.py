@@ -18,17 +18,17 @@ from relenv.support.checks import InputError
 from relenv.support.storage import read_versioned, write_atomic
 
 from .folder import MANIFEST, WEIGHTS
-from .inputs import INPUTS
+from .inputs import BY_TYPES, INPUTS
 from .network import Network
 from .recipe import Recipe, split_settings
 
-FORMAT = 1
-LAYOUT = {"features": list(FEATURES), "pairs": list(PAIRS), "inputs": list(INPUTS)}
+FORMAT = 2
 _LIBRARIES = "relenv-gym", "gymnasium", "numpy", "numba", "torch", "sb3-contrib"
 
 
 def make_network(recipe: Recipe) -> Network:
-    return Network(recipe.width, recipe.depth, torch.Generator().manual_seed(recipe.seed))
+    shape = recipe.width, recipe.depth, torch.Generator().manual_seed(recipe.seed)
+    return Network(*shape, candidates=recipe.candidates, prior=str(recipe.prior))
 
 
 def save_manifest(
@@ -39,7 +39,7 @@ def save_manifest(
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     manifest = {
         "format": FORMAT,
-        "layout": LAYOUT,
+        "layout": _layout(FORMAT),
         "settings": settings,
         "relation": relation and relation.to_json(),
         "started_from": started_from,
@@ -54,11 +54,13 @@ def load_settings(folder: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{folder} has no {MANIFEST}; give a folder that relenv train wrote")
     manifest = read_versioned(path, "policy", FORMAT)
-    if manifest.get("layout") != LAYOUT:
+    if manifest.get("layout") != _layout(manifest["format"]):
         raise InputError(f"{path} has another layout of features than this release; train again")
     settings = manifest.get("settings")
     if not isinstance(settings, dict):
         raise InputError(f'{path} has no "settings"; give a folder that relenv train wrote')
+    if manifest["format"] == 1:  # it had one kind of network, and one method
+        settings |= {"candidates": 0, "prior": "cost", "evolution": 0}
     try:
         split_settings(settings)
     except InputError as error:
@@ -66,11 +68,16 @@ def load_settings(folder: Path) -> dict[str, Any]:
     return settings
 
 
+def _layout(format: int) -> dict[str, list[str]]:
+    inputs = INPUTS[:BY_TYPES] if format == 1 else INPUTS
+    return {"features": list(FEATURES), "pairs": list(PAIRS), "inputs": list(inputs)}
+
+
 def load_relation(folder: Path, lines: Any) -> Relation:
     """The matrix that a policy was trained on, with its partition and its names."""
     stored = read_versioned(folder / MANIFEST, "policy", FORMAT).get("relation")
     if stored is None and (folder / "witness.json").exists():  # where release 0.1.0 kept those
-        stored = read_versioned(folder / "witness.json", "witness", FORMAT)
+        stored = read_versioned(folder / "witness.json", "witness", 1)
     return as_relation(
         stored if isinstance(stored, dict) and stored.get("matrix") == lines else lines
     )

@@ -27,6 +27,7 @@ class AidedBatch(Batch):
             )
         self.shaping, self.stalling, self.stop_early = shaping, float(stalling), stop_early
         self._potential = np.full(self.count, np.nan)  # not known until an episode's first step
+        self._leads = np.zeros(self.count, np.int64)
 
     def begin(self, chosen: np.ndarray, *board: Any) -> None:
         super().begin(chosen, *board)
@@ -43,7 +44,7 @@ class AidedBatch(Batch):
         rewards = episodes.reward[:, 0]
         rewards -= self.stalling * (1 - rewards) * playing
         if self.stop_early:
-            spent = exhausted(self)
+            spent = exhausted(self, self._leads)
             episodes.left[spent], episodes.game.mask[spent] = 0, False
         finished = self.finished()
         if self.shaping:

@@ -1,5 +1,6 @@
 """What a game against Learn-Relation can still yield: any mistake at all, and about how many."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,19 +9,24 @@ from ..bounds.ceilings import LEVELS, buy_cheapest
 from ..games.episode import Episode
 from ..games.setting import Game, Setting
 from ..learners import LearnRelation
-from ..learners.trial import Shown
+from ..learners.trial import Shown, decide
 from ..relations.relation import MISSING
 from ..support.jit import jit, slot
 from .batch import Batch
 
 
-def exhausted(batch: Batch) -> np.ndarray:
-    """Which slots can yield no further mistake, whatever is played."""
+def exhausted(batch: Batch, leads: np.ndarray | None = None) -> np.ndarray:
+    """Which slots can yield no further mistake, whatever is played.
+
+    `leads` holds an entry for each slot at which to start looking, and is left at one that can
+    still be a mistake. Passing the same array at each trial saves looking through all the others.
+    """
     n, m, learner = batch.setting.n, batch.setting.m, batch.setting.learner
     if type(learner) is not LearnRelation:
         return batch.finished()
     result = np.zeros(batch.count, np.bool_)
-    _exhausted(batch.learners, batch.episodes, learner.rounding(n, m), result)
+    leads = np.zeros(batch.count, np.int64) if leads is None else leads
+    _exhausted(batch.learners, batch.episodes, learner.rounding(n, m), leads, result)
     return result
 
 
@@ -38,67 +44,80 @@ def remaining_ceiling(batch: Batch, chosen: np.ndarray) -> np.ndarray:
     shapes = (k, 2 * n + 1), (k, LEVELS), (3, k)
     offers, levels, counts = (np.zeros(shape, np.int64) for shape in shapes)
     alive, result = np.zeros((n, m), np.bool_), np.zeros(len(chosen))
-    _remaining(batch.learners, batch.episodes, chosen, alive, offers, levels, counts, result)
+    room = alive, np.zeros((n + 1, 2 * m), np.float32), offers, levels, counts
+    _remaining(batch.learners, batch.episodes, chosen, room, result)
     return result
 
 
 @jit
-def _exhausted(learners: Any, episodes: Episode, rounding: float, result: np.ndarray) -> None:
+def _exhausted(
+    learners: Any, episodes: Episode, rounding: float, leads: np.ndarray, result: np.ndarray
+) -> None:
     for index in range(len(result)):
-        episode = slot(episodes, index)
-        result[index] = not _any_can_err(
-            slot(learners, index), episode.shown, episode.game, rounding
-        )
+        episode, learner = slot(episodes, index), slot(learners, index)
+        (n, m), game = episode.shown.sign.shape, episode.game
+        result[index] = True
+        for _ in range(n * m if episode.left[0] else 0):
+            i, j = divmod(leads[index], m)
+            pull, bit = 0.0, int(game.allows(i, j, 1))
+            for r in range(n if game.allows(i, j, 0) != bit else 0):
+                pull += learner.edge(i, r) * _pull(episode.shown, game, rounding, r, j, bit)
+            if _can_err(game, i, j, pull):
+                result[index] = False
+                break
+            leads[index] = (leads[index] + 1) % (n * m)
 
 
 @jit
-def _any_can_err(learner: Any, shown: Shown, game: Game, rounding: float) -> bool:
-    n, m = shown.sign.shape
-    for i in range(n):
-        for j in range(m):
-            if _can_err(learner, shown, game, rounding, i, j):
-                return True
-    return False
+def _pull(shown: Shown, game: Game, rounding: float, r: int, j: int, bit: int) -> float:
+    """Row r's vote against that bit, once every row that can oppose it in column j is shown.
+
+    Support counts a little less, so that a mistake is possible wherever rounding leaves it open.
+    """
+    own = game.matrix[r, j]
+    opposes = (own == 1 - bit) | ((own == MISSING) & game.allows(r, j, 1 - bit))
+    return opposes - (1 - rounding) * ((own == bit) & (shown.sign[r, j] != 0))
 
 
 @jit
-def _can_err(learner: Any, shown: Shown, game: Game, rounding: float, i: int, j: int) -> bool:
-    """Whether the entry would be a mistake after all the rows that oppose it, on these weights."""
+def _can_err(game: Game, i: int, j: int, pull: float) -> bool:
+    """Whether an entry can be a mistake, given the weighted sum of `_pull` against its bit."""
     zero, one = game.allows(i, j, 0), game.allows(i, j, 1)
-    if zero == one:
-        return zero
-    support = opposition = 0.0
-    for r in range(len(game.matrix)):
-        bit = game.matrix[r, j]
-        support += learner.edge(i, r) * ((bit == one) & (shown.sign[r, j] != 0))
-        opposition += learner.edge(i, r) * (
-            (bit == zero) | ((bit == MISSING) & game.allows(r, j, int(zero)))
-        )
-    if rounding:  # where rounding leaves it open, a mistake counts as possible
-        return opposition >= support * (1 - rounding) and (zero or opposition > 0)
-    return opposition >= support + one
+    return (zero & (one | decide(pull))) | (one & (not decide(-pull)))
 
 
 @jit
 def _remaining(
-    learners: Any,
-    episodes: Episode,
-    chosen: np.ndarray,
-    alive: np.ndarray,
-    offers: np.ndarray,
-    levels: np.ndarray,
-    counts: np.ndarray,
-    result: np.ndarray,
+    learners: Any, episodes: Episode, chosen: np.ndarray, room: tuple[Any, ...], result: np.ndarray
 ) -> None:
+    alive, pulls, offers, levels, counts = room
     for place, index in enumerate(chosen):
-        episode, learner, k = slot(episodes, index), slot(learners, index), 0
-        for i in range(alive.shape[0]):
-            k = max(k, episode.game.types[i] + 1)
-            for j in range(alive.shape[1]):
-                alive[i, j] = _can_err(learner, episode.shown, episode.game, 0.0, i, j)
-        budget = _count_edges(learner, episode.game, alive, levels)
+        episode, learner = slot(episodes, index), slot(learners, index)
+        k = max(episode.game.types) + 1
+        _find_alive(learner, episode.shown, episode.game, pulls, alive)
+        budget = _count_edges(learner, episode.game, alive, levels[:k])
         _count_offers(episode.shown, episode.game, alive, offers[:k], counts)
         result[place] = buy_cheapest(budget, offers[:k], levels, counts[0, :k], counts[1, :k])
+
+
+@jit
+def _find_alive(
+    learner: Any, shown: Shown, game: Game, pulls: np.ndarray, alive: np.ndarray
+) -> None:
+    """Mark every entry that can be a mistake. The last row of `pulls` takes the sums."""
+    (n, m), total = alive.shape, pulls[-1]
+    for r in range(n):
+        for j in range(m):
+            pulls[r, j] = _pull(shown, game, 0.0, r, j, 0)
+            pulls[r, m + j] = _pull(shown, game, 0.0, r, j, 1)
+    for i in range(n):
+        total[:] = 0
+        for r in range(n):
+            weight, row = np.float32(learner.edge(i, r)), pulls[r]
+            for place in range(2 * m if weight else 0):
+                total[place] += weight * row[place]
+        for j in range(m):
+            alive[i, j] = _can_err(game, i, j, total[j + m * game.allows(i, j, 1)])
 
 
 @jit
@@ -109,7 +128,7 @@ def _count_edges(learner: Any, game: Game, alive: np.ndarray, levels: np.ndarray
     for i in range(n):
         for r in range(i):
             if game.types[i] == game.types[r]:
-                levels[game.types[i], int(np.log2(learner.edge(i, r)) + 0.5)] += 1
+                levels[game.types[i], math.frexp(learner.edge(i, r))[1] - 1] += 1
             elif learner.edge(i, r):
                 for j in range(m):
                     if (alive[i, j] | alive[r, j]) and (
