@@ -21,12 +21,14 @@ from relenv.analysis.suites import load_suite
 from relenv.games.setting import Setting
 from relenv.learners import LEARNERS
 from relenv.support.storage import write_atomic
-from relenv_agents.adversaries import Budget
+from relenv_agents.adversaries import Adversary, Budget
 from relenv_agents.experiments.registry import make_adversary
 from relenv_agents.experiments.results import THEOREMS, Evaluation
+from relenv_agents.learning.boards import Boards
 
 DOCS = Path(__file__).parents[1] / "docs"
 STEPS, ITERATIONS, AUDITED = 32_768, 200_000, "16x16-k4-v1"
+OWN_STEPS = 2**19
 STOCK_ENTRIES = 1024  # past this, the stock network's first layer alone takes minutes to train
 SQUARES = "8x8-k2-v1", "16x16-k4-v1", "32x32-k4-v1", "64x64-k8-v1"
 OTHERS = "12x40-k3-v1", "40x12-k3-v1"
@@ -55,7 +57,9 @@ def line_up(game: dict[str, Any], **boards: Any) -> Evaluation:
 
 
 def on_suite(name: str) -> Evaluation:
-    return line_up(parse_boards(name.removesuffix("-v1")), suite=name, optimize=name in NOISY)
+    drawn = Boards.parse(name.removesuffix("-v1")).setting
+    game = {key: getattr(drawn, key) for key in ("n", "m", "k", "noise")}
+    return line_up(game, suite=name, optimize=name in NOISY)
 
 
 def ranked(name: str) -> Evaluation:
@@ -92,15 +96,15 @@ def against(learner: str) -> Evaluation:
 
 def observing(observation: str) -> Evaluation:
     with tempfile.TemporaryDirectory() as out:
-        ours = relenv_agents.train(out=out, steps=4 * STEPS, observation=observation, episodes=1)
+        ours = relenv_agents.train(out=out, steps=OWN_STEPS, observation=observation, episodes=1)
         players = {"greedy": "greedy", STOCK: stock(observation), "trained": ours}
         return relenv_agents.evaluate(players, suite=SQUARES[0])
 
 
-def habits(name: str) -> dict[str, float]:
+def habits(adversary: Adversary) -> dict[str, float]:
     """Means over a suite, from the audit of each game."""
     suite, rows = load_suite(AUDITED, None, 0), []
-    for outcome in make_adversary(name).play_all(suite.boards, suite.seeds, Budget()):
+    for outcome in adversary.play_all(suite.boards, suite.seeds, Budget()):
         audit = relenv.audit(outcome.witness)
         rows.append(
             {
@@ -125,7 +129,9 @@ def markdown(first: str, rows: dict[str, dict[str, Any]]) -> str:
 
 def cells(found: Evaluation) -> dict[str, Any]:
     row: dict[str, Any] = {"boards": len(found.ceilings)}
-    row |= {result.adversary: f"{result.mean:.1f}" for result in found.results}
+    for result in found.results:
+        row |= {} if result.untrained is None else {"untrained": f"{result.untrained:.1f}"}
+        row[result.adversary] = f"{result.mean:.1f}"
     learned = found.results[-1 if "trained" in row else -2]
     row[f"{learned.adversary} less greedy"] = "{:+.1f} to {:+.1f}".format(
         *learned.difference_interval
@@ -166,7 +172,8 @@ def main() -> None:
         for title, section in found.items()
     }
     relenv_agents.plot([found["sizes"][name] for name in SQUARES], DOCS / "results.png")
-    audits = {name: habits(name) for name in ("greedy", "pretrained")}
+    greedy, policy = map(make_adversary, ("greedy", "pretrained"))
+    audits = {each.name: habits(each) for each in (greedy, policy.untrained(), policy)}
     rounded = {
         name: {key: f"{mean:.1f}" for key, mean in row.items()} for name, row in audits.items()
     }
@@ -175,7 +182,7 @@ def main() -> None:
         .read_text()
         .format(
             steps=STEPS,
-            own_steps=4 * STEPS,
+            own_steps=OWN_STEPS,
             iterations=ITERATIONS,
             few_iterations=ITERATIONS // 20,
             illegal=sum(

@@ -16,14 +16,14 @@ if __name__ == "__main__" and hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # before any library counts cores
 
 from speed_of_environments import against_peers, other_environments
-from speed_of_tools import start_up, tools
+from speed_of_tools import against_stock, start_up, tools
 from timing import rates
 
 
 def main(pattern: str) -> None:
     print("| what | ours, per second | peer | peer, per second | ratio | goal |")
     print("|---|--:|---|--:|--:|--:|")
-    for name, ours, peer_name, peer, goal in [*against_peers(), *start_up()]:
+    for name, ours, peer_name, peer, goal in [*against_peers(), *against_stock(), *start_up()]:
         if re.search(pattern, name):
             mine, theirs = rates(ours(), peer())
             cells = (

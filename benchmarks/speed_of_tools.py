@@ -70,12 +70,30 @@ def evaluating(adversary: str, n: int, episodes: int) -> Job:
     return once(relenv_agents.evaluate, adversary, n=n, m=n, k=4, episodes=episodes, units=episodes)
 
 
-def training(n: int, steps: int) -> Job:
+def training(n: int, steps: int, **settings: Any) -> Job:
     def job() -> int:
         out = tempfile.mkdtemp(dir=SCRATCH.name)
-        return relenv_agents.train(n=n, m=n, steps=steps, episodes=1, out=out).steps
+        return relenv_agents.train(n=n, m=n, steps=steps, episodes=1, out=out, **settings).steps
 
     return job
+
+
+def stock_training(n: int, steps: int) -> Job:
+    """MaskablePPO's own policy, with one pass over each rollout."""
+    from sb3_contrib import MaskablePPO
+
+    env = relenv_agents.make_vec_env("relenv/Reveal-v0", 128, n=n, m=n, k=4)
+    model = MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=128, n_epochs=1)
+    return once(model.learn, steps, units=steps)
+
+
+def against_stock() -> Iterator[Comparison]:
+    """Ours includes saving, the curve and the closing evaluation."""
+    for n, steps, goal in (16, 2**16, 1), (32, 2**15, 2):
+        stock = partial(stock_training, n, steps // 4)
+        for name, evolution in ("train", 1), ("train with PPO", 0):
+            ours = partial(training, n, steps, k=4, evolution=evolution)
+            yield f"{name}, {n}x{n}", ours, "MaskablePPO's `MlpPolicy`", stock, goal
 
 
 def start_up() -> Iterator[Comparison]:
@@ -107,7 +125,7 @@ def tools() -> Iterator[Measure]:
         ("pretrained", 64, 1),
     ]:
         yield f"evaluate {adversary}, {n}x{n}", partial(evaluating, adversary, n, episodes), "games"
-    for n, steps in (8, 32768), (32, 4096):
-        yield f"train, {n}x{n}, with saving and the report", partial(training, n, steps), "steps"
+    one_game = partial(once, relenv_agents.attack, board(128), adversary="pretrained")
+    yield "attack with pretrained, 128x128", one_game, "games"
     for words in "evaluate greedy --episodes 2", "attack --iterations 0", "train --help":
         yield f"`relenv {words}`", partial(cli, *words.split()), "runs"

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,16 +35,26 @@ class Curve:
 
     def watch(self, trainer: "Trainer") -> None:
         share, began = trainer.clock.share_used(), time.perf_counter()
+        allowed = _CURVE_SHARE * trainer.clock.seconds
         if self.seconds is None:
             self._begin(trainer)
             self.seconds = time.perf_counter() - began
-        elif self.marks and self.marks[0] <= share < 1:
-            if self._spent + self.seconds <= _CURVE_SHARE * trainer.clock.seconds:
-                self.add(trainer, self._play(0, len(self.suite.boards), Budget()))
+        elif self.marks and self.marks[0] <= share < 1 and self._spent + self.seconds <= allowed:
+            self._add(trainer, self._play(0, len(self.suite.boards), Budget()))
         self.marks = [mark for mark in self.marks if mark > share]
         self._spent += time.perf_counter() - began
 
-    def add(self, trainer: "Trainer", scores: list[int]) -> None:
+    def close(self, trainer: "Trainer", found: Evaluation, name: str) -> None:
+        """End with the closing evaluation's point, and write curve.csv and curve.png."""
+        count, points = len(self.suite.boards), trainer.curve
+        if not found[name].unfinished:
+            self._add(trainer, found[name].scores[0, :count].tolist())
+            trainer.save()
+        rows = [dict(zip(_COLUMNS, point, strict=False)) for point in points]
+        write_csv(trainer.folder / "curve.csv", rows, _COLUMNS)
+        _draw(trainer.folder / "curve.png", points, count, found)
+
+    def _add(self, trainer: "Trainer", scores: list[int]) -> None:
         """Add a point, if the games were all finished and the policy has learned since the last."""
         points = trainer.curve
         is_new = not points or points[-1][::2] != (trainer.steps, len(scores))
@@ -58,12 +67,13 @@ class Curve:
         if trainer.curve and trainer.curve[-1][2:]:  # a resumed run keeps its boards
             count, allowed = min(count, trainer.curve[-1][2]), np.inf
         budget = Budget(None if seconds == np.inf else seconds / 2).from_now()
-        scores, done = [], 0
+        scores: list[int] = []
+        done = 0
         while done < count and (not done or 2 * (time.perf_counter() - began) < allowed):
             stop = count if allowed == np.inf else min(max(2 * done, 1), count)
             scores, done = scores + self._play(done, stop, budget), stop
         self.suite = first_boards(self.suite, done)
-        self.add(trainer, scores)
+        self._add(trainer, scores)
 
     def _play(self, start: int, stop: int, budget: Budget) -> list[int]:
         games = self.policy.play_all(
@@ -71,37 +81,36 @@ class Curve:
         )
         return [game.witness.mistakes for game in games if not game.unfinished]
 
-    def write(self, folder: Path, points: list[tuple[Any, ...]], found: Evaluation) -> None:
-        """Write curve.csv, and curve.png with the levels of `found` on the curve's own boards."""
-        from .figures import COLOURS, figure
-
-        write_csv(folder / "curve.csv", [dict(zip_longest(_COLUMNS, point)) for point in points])
-        count = len(self.suite.boards)
-        level = {result.adversary: result.scores[0, :count].mean() for result in found.results}
-        near: list[tuple[str, float, dict[str, Any]]] = [
-            (
-                "proven ceiling",
-                np.mean(found.ceilings[:count]),
-                {"color": "black", "linestyle": "--"},
-            ),
-            ("untrained", level["untrained"], {"color": COLOURS[0], "linestyle": ":"}),
-            ("greedy", level["greedy"], {"color": COLOURS[1]}),
-        ]
-        wide = [*near, ("random", level["random"], {"color": COLOURS[2]})]
-        if found.theorem is not None and not found.theorem_is_vacuous:
-            theorem, bound = found.theorem
-            wide.append((THEOREMS[theorem], bound, {"color": "black", "linestyle": "-."}))
-        shown = np.array([point[:2] for point in points if point[2:] == (count,)]).reshape(-1, 2)
-        with figure(folder / "curve.png", panels=2, columns=2) as made:
-            panels = made.axes
-            for axes, levels in zip(panels, (wide, near), strict=True):
-                for label, height, look in sorted(levels, key=lambda line: -line[1]):
-                    axes.axhline(height, label=label, linewidth=1, **look)
-                axes.plot(*shown.T, color=COLOURS[0], marker=".", label="in training")
-                axes.set(xlabel="training steps", ylabel="mistakes forced, mean")
-            panels[0].set(title=f"{count} fixed boards: {found.boards}", ylim=(0, None))
-            panels[1].set(title="near the ceiling")
-
 
 def first_boards(suite: Suite, count: int) -> Suite:
     return replace(suite, boards=suite.boards[:count], seeds=suite.seeds[:count])
+
+
+def _draw(path: Path, points: list[tuple[Any, ...]], count: int, found: Evaluation) -> None:
+    """Plot the points of `count` boards, between the levels that `found` has on those boards."""
+    from .figures import COLOURS, figure
+
+    level = {result.adversary: result.scores[0, :count].mean() for result in found.results}
+    near: list[tuple[str, Any, dict[str, Any]]] = [
+        (
+            "proven ceiling",
+            np.mean(found.ceilings[:count]),
+            {"color": "black", "linestyle": "--"},
+        ),
+        ("untrained", level["untrained"], {"color": COLOURS[0], "linestyle": ":"}),
+        ("greedy", level["greedy"], {"color": COLOURS[1]}),
+    ]
+    wide = [*near, ("random", level["random"], {"color": COLOURS[2]})]
+    if found.theorem is not None and not found.theorem_is_vacuous:
+        theorem, bound = found.theorem
+        wide.append((THEOREMS[theorem], bound, {"color": "black", "linestyle": "-."}))
+    shown = np.array([point[:2] for point in points if point[2:] == (count,)]).reshape(-1, 2)
+    with figure(path, panels=2, columns=2) as made:
+        panels = made.axes
+        for axes, levels in zip(panels, (wide, near), strict=True):
+            for label, height, look in sorted(levels, key=lambda line: -line[1]):
+                axes.axhline(height, label=label, linewidth=1, **look)
+            axes.plot(*shown.T, color=COLOURS[0], marker=".", label="in training")
+            axes.set(xlabel="training steps", ylabel="mistakes forced, mean")
+        panels[0].set(title=f"{count} fixed boards: {found.boards}", ylim=(0, None))
+        panels[1].set(title="near the ceiling")

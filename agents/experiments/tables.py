@@ -65,6 +65,12 @@ class Comparison:
         return list({name: None for rows in self.games.values() for name in rows})
 
     @property
+    def untrained(self) -> dict[str, str]:
+        """The learned policies, by the title of the column for their hand-set start."""
+        names = {row["adversary"]: None for row in self.rows if row["untrained"] is not None}
+        return {"untrained" if len(names) == 1 else f"{name}, untrained": name for name in names}
+
+    @property
     def varying(self) -> list[str]:
         """Which of "boards" and "learner" tell the games apart. One game goes by its boards."""
         values = zip(("boards", "learner"), zip(*self.games, strict=True), strict=True)
@@ -92,6 +98,7 @@ class Comparison:
             [
                 *self.label(game),
                 *(_mean(rows[name]) for name in self.adversaries),
+                *(f"{rows[name]['untrained']:.1f}" for name in self.untrained.values()),
                 max(row["best"] for row in rows.values()),
                 f"{first(rows)['ceiling']:.1f}",
             ]
@@ -100,7 +107,13 @@ class Comparison:
         counts = {fault: sum(row[key] for row in self.rows) for key, fault in _FAULTS.items()}
         notes = [f"{fault}: {count}" for fault, count in counts.items() if count]
         title = "Mean mistakes forced, with 95% intervals. Fewer is better for a learner."
-        header = [*self.varying, *self.adversaries, "worst game", "ceiling (proven)"]
+        header = [
+            *self.varying,
+            *self.adversaries,
+            *self.untrained,
+            "worst game",
+            "ceiling (proven)",
+        ]
         return Table(header, lines, title, notes, range(len(self.varying)))
 
 
@@ -109,7 +122,8 @@ def table(evaluations: Evaluations, show: str = "mistakes", digits: int = 1) -> 
 
     `evaluations` is one, a list, or a dict by the name that its boards should have. Each cell has
     the mean "mistakes", "share" of the ceiling or "difference" from greedy, and its 95% margin,
-    to `digits` places. It also says how many actions were illegal, if any were.
+    to `digits` places. It also says how many actions were illegal, if any were. A learned policy's
+    hand-set start has a column of its own.
     """
     found = Comparison.of(evaluations)
     forms = {"mistakes": ".{}f", "share": ".{}%", "difference": "+z.{}f"}
@@ -121,15 +135,26 @@ def table(evaluations: Evaluations, show: str = "mistakes", digits: int = 1) -> 
         illegal = f" ({row['illegal']} illegal)" * (row["illegal"] > 0)
         return f"{value:{form}}" + f" ± {margin:{form.lstrip('+')}}" * (margin > 0) + illegal
 
+    def start(row: Row) -> str:
+        mean, greedy = row["untrained"], row["mean"] - (row["difference"] or 0)
+        shown = {
+            "mistakes": mean,
+            "share": mean / (row["ceiling"] or 1),
+            "difference": mean - greedy,
+        }
+        return f"{shown[show]:{form}}"
+
     limits = ["best_known"] * any(row["best_known"] for row in found.rows) + ["ceiling"]
     limits *= show == "mistakes"
     lines = [
         found.label(game)
         + [cell(rows[name]) if name in rows else "" for name in found.adversaries]
+        + [start(rows[name]) if name in rows else "" for name in found.untrained.values()]
         + ["" if first(rows)[key] is None else f"{first(rows)[key]:{form}}" for key in limits]
         for game, rows in found.games.items()
     ]
-    return data_frame(lines, found.varying + found.adversaries + [LIMITS[key] for key in limits])
+    titles = [*found.varying, *found.adversaries, *found.untrained]
+    return data_frame(lines, titles + [LIMITS[key] for key in limits])
 
 
 def measured(row: Row, measure: str) -> list[float]:

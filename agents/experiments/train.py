@@ -90,20 +90,18 @@ def train(
     usual = min(_MOST_BOARDS, max(1, _ENTRIES // (setting.n * setting.m)))
     suite = drawn_suite(setting, usual if episodes is None else episodes, seed)
     with run.folder(overwrite) as folder, or_notebook(progress, "Training") as update:
+        trainer, interrupted = run.trainer(folder), False
         policy = PolicyAdversary(run.network, run.recipe.observation, NAME)
         rivals = [Random(), Greedy(), policy.untrained(), policy]
-        trainer, curve, interrupted = (
-            run.trainer(folder),
-            Curve(policy, first_boards(suite, usual)),
-            False,
-        )
         # Boards that the user asked for are played to the end, however long that takes.
-        is_timed = episodes is None and trainer.recipe.seconds is not None
+        deadline = trainer.recipe.seconds if episodes is None else None
+        curve = Curve(policy, first_boards(suite, usual))
 
         def watch(trainer: Trainer) -> None:
             curve.watch(trainer)
-            if is_timed:
-                trainer.clock.seconds = _training_seconds(trainer.recipe.seconds, curve.seconds)
+            if deadline is not None:  # the closing evaluation takes about three passes
+                closing = max(3 * (curve.seconds or 0) - _GRACE, 0)
+                trainer.clock.seconds = deadline - min(closing, deadline / 2)
 
         try:
             for each in rivals:
@@ -111,30 +109,19 @@ def train(
             trainer.run(watch, lambda trainer: update(_status(trainer), trainer.clock.share_used()))
         except KeyboardInterrupt:
             interrupted = True
-        budget = Budget()
-        if is_timed:
-            left = max(trainer.recipe.seconds - trainer.seconds, 0) + _GRACE
-            suite, budget = curve.suite, Budget(left / 2)
+        left = None if deadline is None else (max(deadline - trainer.seconds, 0) + _GRACE) / 2
         found = compare(
             {each.name: [each] for each in rivals},
-            suite,
-            budget,
+            suite if deadline is None else curve.suite,
+            Budget(left),
             progress=lambda name, done: update(f"playing {name}", done),
-            deadlines=is_timed,
+            deadlines=True,
         )
-        if not found[NAME].unfinished:
-            curve.add(trainer, found[NAME].scores[0, : len(curve.suite.boards)].tolist())
-            trainer.save()
         training = Training(folder, trainer.steps, trainer.seconds, interrupted, found)
         found[NAME].best.save(folder / "witness.json")
         write_atomic(folder / "evaluation.json", json.dumps(training.to_json()) + "\n")
-        curve.write(folder, trainer.curve, found)
+        curve.close(trainer, found, NAME)
     return training
-
-
-def _training_seconds(budget: Any, one_pass: Any) -> float:
-    """What is left of a budget once the closing evaluation, of about three passes, has its time."""
-    return budget - min(max(3 * one_pass - _GRACE, 0), budget / 2)
 
 
 def _status(trainer: Trainer) -> str:

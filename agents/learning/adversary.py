@@ -75,7 +75,7 @@ class PolicyAdversary(BatchAdversary):
         if games.trial == 0:
             network = self.network(games.batch.setting)
             games.notes = Player(network if self.is_trained else network.untrained(), games.batch)
-            games.notes.screen.seeds[:] = [seed % 2**31 for seed in games.batch.seeds]
+            games.notes.screen.seeds[:] = [(seed or 0) % 2**31 for seed in games.batch.seeds]
         player = games.notes
         spent, actions = player.spent(), np.zeros(len(games), np.int64)
         if spent.any():

@@ -35,7 +35,7 @@ class Boards:
             )
         if match["varied"] and shared.get("adaptive"):
             raise InputError(f"mix has {name}, but in the adaptive game no matrix is drawn")
-        (n, m), k = parse_size(match["size"]), match["k"] and int(match["k"])
+        (n, m), k = parse_size(match["size"]), int(match["k"]) if match["k"] else None
         setting = Setting.of(n=n, m=m, k=k, noise=int(match["noise"] or 0), **shared)
         return cls(setting, bool(match["varied"]), k)
 

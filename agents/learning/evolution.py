@@ -5,7 +5,7 @@ other rules, each for a whole game, and so notices habits that pay only at the e
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
 
 import numpy as np
@@ -20,6 +20,7 @@ from .recipe import Recipe
 _ENTRIES = 2**14  # on the boards of one generation
 _FEWEST, _MOST = 2, 64  # boards in a generation
 _GENERATIONS = 8  # the fewest that a budget in steps should pay for
+_PATIENCE = 0.05  # seconds between two looks at the clock
 _RATE = 4 / _MOST  # how far one board moves the rule along its change, at the start
 
 
@@ -45,6 +46,7 @@ class Evolution:
         """Play one generation, with that share of its budget left. Returns its steps, and a log."""
         count, rule = self.players[0].batch.count, self.network.screening_rule()
         changes = self.random.normal(0, self.spread, (count, *rule.shape)).astype(np.float32)
+        changes[:, len(self.network.direct) :] = 0  # inputs that this network has no weights for
         boards = [self.boards.draw(self.random) for _ in range(count)]
         seeds = self.random.integers(2**31, size=count)
         for player, rules in zip(self.players, (rule + changes, rule - changes), strict=True):
@@ -71,7 +73,10 @@ class Evolution:
         with ThreadPoolExecutor(1) as pool:
             other = pool.submit(_play, self.players[1], lambda: not stop.is_set())
             try:
-                return _play(self.players[0], in_time) and other.result()
+                finished = _play(self.players[0], in_time)
+                while finished and wait([other], _PATIENCE).not_done:
+                    finished = in_time()
+                return finished and other.result()
             finally:
                 stop.set()
 

@@ -91,7 +91,7 @@ class Network(nn.Module):
     def shift_rule(self, change: np.ndarray) -> None:
         """Add to the linear rule, as far as this network has its inputs."""
         with torch.no_grad():
-            self.direct += self.direct.new_tensor(change[: len(self.direct)] / _GAIN)
+            self.direct.add_(self.direct.new_tensor(change[: len(self.direct)] / _GAIN))
 
     def untrained(self) -> Self:
         """A copy that plays by the prior alone."""

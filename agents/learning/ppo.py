@@ -34,15 +34,15 @@ class Ppo:
     def __init__(
         self, network: Network, boards: Boards, recipe: Recipe, seed: int, optimizer: Any
     ) -> None:
-        setting, self.rate = boards.setting, recipe.learning_rate
+        setting, self.left = boards.setting, 1.0
         envs, rollout, minibatch = rollout_shape(setting, recipe)
         self.env = env = RolloutVecEnv(boards, envs, recipe, network, seed)
         env.reset()
         env.step(get_action_masks(env).argmax(axis=1))  # compile before the clock starts
-        self.model: Any = MaskablePPO(
+        model: Any = MaskablePPO(
             ShortlistPolicy,
             env,
-            learning_rate=lambda _: self.rate,
+            learning_rate=lambda _: recipe.learning_rate * (self.left + 0.01),
             n_steps=rollout,
             batch_size=minibatch,
             n_epochs=recipe.epochs,
@@ -54,19 +54,15 @@ class Ppo:
             rollout_buffer_class=_SeededBuffer,
             device=network.score.device,
         )
-        self.first_rate, self.model.policy.optimizer = recipe.learning_rate, optimizer
+        self.model, model.policy.optimizer = model, optimizer
         # SB3's own `seed` would reseed the global generators, which belong to the caller.
-        self.model.policy.generator = torch.Generator(self.model.device).manual_seed(seed)
-        self.model.rollout_buffer.rng = np.random.default_rng(seed)
-        self.model.set_logger(Logger(None, []))
+        model.policy.generator = torch.Generator(model.device).manual_seed(seed)
+        model.rollout_buffer.rng = np.random.default_rng(seed)
+        model.set_logger(Logger(None, []))
 
     def learn(self, left: float, in_time: Callable[[], bool]) -> tuple[int, dict[str, float]]:
-        """Learn from one rollout, with that share of the budget left. Returns its steps, and a log."""
-        model, before, self.rate = (
-            self.model,
-            self.model.num_timesteps,
-            self.first_rate * (left + 0.01),
-        )
+        """Learn from a rollout, with that share of the budget left. Returns its steps and a log."""
+        model, before, self.left = self.model, self.model.num_timesteps, left
         model.learn(1, lambda *_: in_time(), log_interval=sys.maxsize, reset_num_timesteps=False)
         log = dict(model.logger.name_to_value)
         if self.env.scores:

@@ -98,7 +98,7 @@ class Recipe:
 
 
 _OWN_KEYS = [each.name for each in fields(Recipe)]
-_OF_PPO = _OWN_KEYS[_OWN_KEYS.index("shaping") : _OWN_KEYS.index("device")]
+OF_PPO = _OWN_KEYS[_OWN_KEYS.index("shaping") : _OWN_KEYS.index("device")]
 
 
 def check_keys(settings: dict[str, Any]) -> dict[str, Any]:
@@ -113,7 +113,7 @@ def split_settings(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Recipe]
     chosen = {key: settings[key] for key in _OWN_KEYS if key in settings}
     if chosen.get("steps") is None and chosen.get("seconds") is None:
         chosen["seconds"] = SECONDS
-    if chosen.keys() & _OF_PPO:  # they would have no effect
+    if chosen.keys() & OF_PPO:  # they would have no effect
         chosen.setdefault("evolution", 0)
     return {key: settings[key] for key in GAME_KEYS if key in settings}, Recipe(**chosen)
 

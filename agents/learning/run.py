@@ -13,7 +13,7 @@ from .adversary import check_footprint
 from .boards import Boards
 from .folder import CHECKPOINT, holding, new_run, pretrained_folder
 from .priors import prior_for
-from .recipe import merge_settings, split_settings
+from .recipe import OF_PPO, merge_settings, split_settings
 from .trainer import Trainer
 from .weights import load_network, load_relation, load_settings, make_network, save_manifest
 
@@ -31,6 +31,8 @@ class Run:
         stored = {} if source is None else load_settings(source)
         if source is not None and stored.get("matrix") is not None:
             stored["matrix"] = load_relation(source, stored["matrix"])
+        if stored.get("evolution") == 1 and given.keys() & set(OF_PPO):
+            del stored["evolution"]
         self.game, self.recipe = split_settings(merge_settings(stored, given))
         self.setting = setting = Setting.of(**self.game)
         is_elsewhere = source is None or Path(out or source).resolve() != source.resolve()
@@ -71,10 +73,9 @@ class Run:
 
     def _load_network(self, source: Path | None) -> None:
         if source is None:
-            named = {True: prior_for(self.setting.learner, self.recipe.candidates), False: "none"}
-            self.recipe = replace(
-                self.recipe, prior=named.get(self.recipe.prior, self.recipe.prior)
-            )
+            if isinstance(self.recipe.prior, bool):
+                suited = prior_for(self.setting.learner, self.recipe.candidates)
+                self.recipe = replace(self.recipe, prior=suited if self.recipe.prior else "none")
             network = make_network(self.recipe)
         else:
             network, theirs = load_network(source)

@@ -8,9 +8,10 @@ import numpy as np
 from relenv.envs.observations import FEATURES, split_observation
 from relenv.support.jit import jit, routine, slot, stack
 
-from .inputs import INPUTS, LANES, STRIP, SUMS, describe
-from .planes import as_features
-from .survey import Likeness, Survey, lot
+from .inputs.as_features import as_features
+from .inputs.describe import describe
+from .inputs.strips import INPUTS, LANES, STRIP, SUMS
+from .inputs.survey import Likeness, Survey, lot
 
 _WINDOW = 2048  # about so many entries are described, in whole blocks of columns
 _FEATURES, _INPUTS = len(FEATURES), len(INPUTS)
@@ -22,7 +23,7 @@ _TIE_BREAK = np.float32(1e-3)
 class Shortlist(NamedTuple):
     """A batch of positions, each as its candidates. Each candidate has two ways to be shown."""
 
-    inputs: np.ndarray  # (batch, candidates + 1, inputs); the last are all hidden entries' means
+    inputs: np.ndarray  # (batch, candidates + 1, inputs); the last are means over the board
     actions: np.ndarray  # (batch, 2 * candidates) as a mistake and as none; -1 if there is none
     scores: np.ndarray  # of those actions, by the linear rule
 
@@ -209,4 +210,4 @@ def _average(room: Room, means: np.ndarray) -> None:
                 for kind in range(_INPUTS):
                     means[kind] += totals[kind * LANES + j]
     for kind in range(_INPUTS):
-        means[kind] *= np.float32(3) / np.float32(max(count, 1))
+        means[kind] *= np.float32(3) / np.float32(max(count, 1))  # most entries add nothing

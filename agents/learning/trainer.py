@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -18,6 +18,14 @@ from .recipe import Recipe
 from .weights import fill, load_tensors, save_tensors
 
 _CHECKPOINT_SECONDS, _PROGRESS_SECONDS = 5, 0.25
+
+
+class Stage(NamedTuple):
+    """A part of the budget, between two shares of it, with a method for each kind of boards."""
+
+    first: float
+    last: float
+    methods: list[Evolution | Ppo]
 
 
 class Trainer:
@@ -67,22 +75,20 @@ class Trainer:
         finally:
             self.save()
 
-    def _stages(self) -> list[tuple[float, float, list[Any]]]:
-        """Each method's first and last share of the budget, and a learner for each kind of boards."""
+    def _stages(self) -> list[Stage]:
         recipe, share = self.recipe, self.recipe.evolution
+        evolving, ppo = Stage(0, share, []), Stage(share, 1, [])
         # A resumed run must not see its first boards again.
         seeds = np.random.SeedSequence([recipe.seed, self.rounds]).generate_state(len(self.mix))
-        each = [
-            (self.network, *pair)
-            for pair in zip(self.mix, [recipe] * len(seeds), seeds.tolist(), strict=True)
-        ]
-        return [
-            (0, share, [Evolution(*given) for given in each if share > 0]),
-            (share, 1, [Ppo(*given, self.optimizer) for given in each if share < 1]),
-        ]
+        for boards, seed in zip(self.mix, seeds.tolist(), strict=True):
+            if share > 0:
+                evolving.methods.append(Evolution(self.network, boards, recipe, seed))
+            if share < 1:
+                ppo.methods.append(Ppo(self.network, boards, recipe, seed, self.optimizer))
+        return [evolving, ppo]
 
     def _alternate(
-        self, stages: list[Any], writer: Any, watch: Callable[[Self], None], progress: Any
+        self, stages: list[Stage], writer: Any, watch: Callable[[Self], None], progress: Any
     ) -> None:
         self.clock = clock = self.recipe.budget.clock()
         clock.began, clock.used = clock.began - self.seconds, self.steps
@@ -97,11 +103,11 @@ class Trainer:
             return clock.within()
 
         watch(self)
-        for first, last, learners in stages:
-            while in_time() and learners and clock.within(last):
-                index = self.rounds % len(learners)
+        for first, last, methods in stages:
+            while in_time() and methods and clock.within(last):
+                index = self.rounds % len(methods)
                 left = (last - clock.share_used()) / (last - first)
-                steps, log = learners[index].learn(max(left, 0), in_time)
+                steps, log = methods[index].learn(max(left, 0), in_time)
                 self.rounds, self.steps = self.rounds + 1, self.steps + steps
                 clock.used = self.steps
                 for name, value in log.items():

@@ -23,7 +23,7 @@ from .inputs import Input, policy_files, unpacked
 TRAIN = "train"  # the adversary that each cell trains for itself
 RESULTS = (
     *("mean", "mean_low", "mean_high", "best", "ceiling", "share_of_ceiling"),
-    *("theorem", "theorem_bound", "illegal", "game_seconds"),
+    *("theorem", "theorem_bound", "illegal", "game_seconds", "untrained"),
 )
 
 

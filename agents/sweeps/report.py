@@ -38,15 +38,21 @@ def short_table(rows: Rows, title: str) -> Table:
     """The first cells, each by what tells it from the others."""
     axes = "file", "size", "k", "noise", "adaptive", "learner", "beta", "seed"
     keys = [key for key in axes if len({row[key] for row in rows}) > 1] + ["adversary"]
-    forms = {"mean": ".2f", "ceiling": ".2f", "share_of_ceiling": ".1%"}
+    forms = {"mean": ".2f", "untrained": ".2f", "ceiling": ".2f", "share_of_ceiling": ".1%"}
+    if all(row["untrained"] is None for row in rows):
+        del forms["untrained"]
     lines = [
         ["" if row[key] is None else row[key] for key in keys]
-        + ["failed" if row["error"] else format(row[key], form) for key, form in forms.items()]
+        + ["failed" if row["error"] else _shown(row[key], form) for key, form in forms.items()]
         for row in rows[:MOST_LINES]
     ]
     more = len(rows) - len(lines)
     notes = [f"and {more} more, which to_frame() returns"] if more else []
-    return Table([*keys, "mean", "ceiling", "of ceiling"], lines, title, notes, range(len(keys)))
+    return Table([*keys, *list(forms)[:-1], "of ceiling"], lines, title, notes, range(len(keys)))
+
+
+def _shown(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
 
 
 def _number(beta: str | None) -> Any:

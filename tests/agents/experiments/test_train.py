@@ -10,7 +10,6 @@ from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -27,14 +26,30 @@ from relenv.envs.potential import exhausted, remaining_ceiling
 from relenv.games.setting import Setting
 from relenv_agents import evaluate, make_vec_env, train
 from relenv_agents.experiments.registry import make_adversary
-from relenv_agents.learning.planes import read_planes
+from relenv_agents.learning.inputs import INPUTS
 from relenv_agents.learning.policy import EntryPolicy
+from relenv_agents.learning.ppo import rollout_shape
 from relenv_agents.learning.recipe import Recipe
-from relenv_agents.learning.trainer import rollout_shape
 from relenv_agents.learning.weights import load_network, load_tensors
 
-STORED = Path(__file__).parents[2] / "stored" / "policy-1"
 TINY = {"n": 4, "m": 5, "steps": 256, "envs": 8, "rollout": 16, "episodes": 4}
+EVOLVING = {"n": 4, "m": 5, "steps": 2000, "episodes": 4}
+
+
+class Biases:
+    def reset(self, n, m):
+        self.rows, self.columns = np.zeros(n), np.zeros(m)
+
+    def scores(self):
+        return self.rows[:, None] + self.columns
+
+    def predict(self, i, j):
+        return int(self.scores()[i, j] >= 0)
+
+    def update(self, i, j, bit):
+        step = (2 * bit - 1 - np.tanh(self.scores()[i, j])) / 4
+        self.rows[i] += step
+        self.columns[j] += step
 
 
 @pytest.fixture(scope="module")
@@ -47,16 +62,20 @@ def folder(run, tmp_path):
     return Path(shutil.copytree(run.folder, tmp_path / "copy"))
 
 
+def curve(folder):
+    lines = (folder / "curve.csv").read_text().splitlines()[1:]
+    return [tuple(float(cell) for cell in line.split(",") if cell) for line in lines]
+
+
 def weights(folder):
     return (Path(folder) / "policy.safetensors").read_bytes()
 
 
 def test_a_run_holds_its_policy_curve_logs_and_best_game(run):
-    assert [result.adversary for result in run.evaluation.results] == [
-        "random",
-        "greedy",
-        "trained",
-    ]
+    names = ["random", "greedy", "untrained", "trained"]
+    assert [result.adversary for result in run.evaluation.results] == names
+    stored = json.loads((run.folder / "evaluation.json").read_text())
+    assert [result["adversary"] for result in stored["results"]] == names
     witness = relenv.Witness.load(run.folder / "witness.json")
     assert (witness.faults(), witness.mistakes) == ([], run.evaluation["trained"].scores.max())
     assert (run.folder / "curve.png").read_bytes().startswith(b"\x89PNG")
@@ -67,11 +86,46 @@ def test_a_run_holds_its_policy_curve_logs_and_best_game(run):
 
 
 @pytest.mark.slow
-def test_training_improves_on_its_starting_point(tmp_path):
-    game = {"n": 6, "m": 6, "episodes": 256}
-    before, after = (train(out=tmp_path / str(s), steps=s, **game) for s in (0, 40_000))
-    assert after.evaluation["trained"].mean > before.evaluation["trained"].mean
-    assert after.evaluation["trained"].difference_interval[0] > 0
+@pytest.mark.parametrize("method", [{"evolution": 1}, {"evolution": 0, "minibatch": 128}])
+def test_each_method_learns_to_beat_greedy_from_no_preference(method, tmp_path):
+    found = train(out=tmp_path, n=10, m=10, k=3, prior=False, steps=150_000, **method).evaluation
+    assert found["untrained"].difference_interval[1] < 0 < found["trained"].difference_interval[0]
+
+
+@pytest.mark.slow
+def test_training_beats_greedy_against_a_users_learner(tmp_path):
+    found = train(out=tmp_path, n=6, m=6, learner=Biases, steps=60_000).evaluation
+    assert abs(found["untrained"].difference) < 0.5 < found["trained"].difference_interval[0]
+
+
+def test_the_curve_runs_from_untrained_to_trained_on_the_same_boards(tmp_path):
+    run = train(out=tmp_path, **EVOLVING)
+    first, *between, last = curve(tmp_path)
+    assert first == (0, run.evaluation["untrained"].mean, 4)
+    assert last == (run.steps, run.evaluation["trained"].mean, 4)
+    assert between and all(mean <= run.evaluation.ceiling for _, mean, _ in between)
+    again = train(resume=tmp_path, steps=500, episodes=9)
+    assert curve(tmp_path)[: len(between) + 2] == [first, *between, last]
+    assert curve(tmp_path)[-1] == (again.steps, again.evaluation["trained"].scores[0, :4].mean(), 4)
+
+
+def test_evolution_is_the_default_unless_a_setting_of_ppo_is_given(run, tmp_path):
+    evolved, recipe = load_network(train(out=tmp_path / "a", **EVOLVING).folder)
+    assert (recipe.evolution, recipe.prior, load_network(run.folder)[1].evolution) == (
+        1,
+        "price",
+        0,
+    )
+    assert evolved.direct.any() and not evolved.score.any()
+    assert weights(train(out=tmp_path / "b", **EVOLVING)) == weights(tmp_path / "a")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("evolution", [0, 1])
+def test_a_deadline_cuts_a_round_and_the_closing_games_short(evolution, tmp_path):
+    run = train(out=tmp_path, n=400, m=400, seconds=0.5, evolution=evolution)
+    assert run.evaluation["trained"].unfinished == 1 and "cut short" in str(run)
+    assert run.evaluation["trained"].best.faults() == []
 
 
 def test_the_seed_and_steps_decide_the_policy(run, tmp_path):
@@ -102,7 +156,7 @@ def test_resuming_finishes_extends_or_branches(folder, tmp_path):
     assert train(resume=folder, out=tmp_path / "new", n=5, m=5, steps=128, episodes=2).steps == 128
     assert weights(folder) == before
     assert train(resume=folder, steps=128, episodes=2).steps == 384
-    with pytest.raises(InputError, match="has width 24"):
+    with pytest.raises(InputError, match="has width 48"):
         train(resume=folder, width=8)
 
 
@@ -138,13 +192,16 @@ def test_a_killed_run_resumes_from_its_checkpoint(run, tmp_path):
         {"adaptive": True, "noise": 1, "beta": 0},
         {"noise": 2, "mix": ["3x6-k3"]},
         {"observation": "state"},
+        {"candidates": 0, "mix": ["5x4-varied", "6x3-k2-varied"]},
         {"observation": "blind"},
         {"learner": LastInColumn, "observation": "state"},
         {"n": None, "m": None, "matrix": ["01?", "110", "010"]},
     ],
 )
 def test_every_kind_of_game_trains(game, tmp_path):
-    result = train(out=tmp_path, **TINY | game).evaluation["trained"]
+    result = train(out=tmp_path, **TINY | game | {"evolution": 0.5, "steps": 512}).evaluation[
+        "trained"
+    ]
     assert (result.illegal, result.best.faults()) == (0, [])
 
 
@@ -160,6 +217,9 @@ def test_settings_come_from_a_file_and_keywords_win(tmp_path):
         ({"widht": 8}, "'widht'; choose from"),
         ({"learning_rate": "fast"}, "learning_rate is 'fast'"),
         ({"mix": ["large"]}, "16x16-k4"),
+        ({"mix": ["4x4-varied"], "adaptive": True}, "no matrix is drawn"),
+        ({"prior": "yes"}, "closest-call"),
+        ({"evolution": 2}, "from 0 to 1"),
         ({"n": 1024, "m": 1024}, "512x512"),
         ({"device": "cuda:99"}, "not available"),
     ],
@@ -173,8 +233,8 @@ def test_bad_settings_are_refused_before_a_folder_is_made(bad, message, tmp_path
 @pytest.mark.slow
 def test_rollouts_fit_memory_at_64x64(tmp_path):
     setting = Setting.of(n=64, m=64)
-    envs, rollout, minibatch = rollout_shape(setting, Recipe(seconds=1))
-    assert envs * rollout * Batch(setting, 1).observations().nbytes <= 2**28
+    envs, rollout, minibatch = rollout_shape(setting, Recipe(seconds=1, candidates=0))
+    assert envs * rollout * 64 * 64 * len(INPUTS) * 4 <= 2**28
     assert envs * rollout % minibatch == 0
     model = MaskablePPO(
         EntryPolicy, make_vec_env(REVEAL, 2, n=64, m=64), n_steps=4, batch_size=8, n_epochs=1,
@@ -183,18 +243,10 @@ def test_rollouts_fit_memory_at_64x64(tmp_path):
     assert model.learn(8).policy.network.direct.abs().sum() > 0
 
 
-def test_a_stored_policy_of_format_1_gives_the_same_scores():
-    expected = json.loads((STORED / "logits.json").read_text())
-    env = gymnasium.make(REVEAL, matrix=expected["matrix"])
-    seen = torch.from_numpy(env.reset(options={"order": expected["order"]})[0])[None]
-    logits = load_network(STORED)[0](seen, 4, 3)[0]
-    np.testing.assert_allclose(logits.detach()[0], expected["logits"], atol=1e-4)
-
-
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda data: data.update(format=2), "upgrade"),
+        (lambda data: data.update(format=3), "upgrade"),
         (lambda data: data["layout"]["features"].pop(), "another layout"),
         (lambda data: data["settings"].update(width=9), "different runs"),
         (lambda data: data.pop("format"), "not a policy"),
@@ -242,17 +294,6 @@ def positions(setting, observation, steps):
 
 
 @pytest.mark.slow
-def test_the_state_gives_the_position_that_the_features_do():
-    setting = Setting.of(n=6, m=5, k=3)
-    read = [
-        read_planes(torch.from_numpy(positions(setting, name, 12).observations()), name, 6, 5)
-        for name in ("features", "state")
-    ]
-    for ours, theirs in zip(*read, strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-4)
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("game", [{}, {"noise": 2}, {"adaptive": True}])
 def test_an_exhausted_position_yields_no_mistake_in_any_order(game):
     setting = Setting.of(n=3, m=3, **game)
@@ -277,16 +318,6 @@ def test_the_remaining_ceiling_starts_at_the_proven_one():
     batch = positions(Setting.of(n=9, m=7, k=3), "features", 0)
     proven = [batch.board_in_play(index).bounds().bounds["matrix-ceiling"] for index in range(32)]
     assert np.floor(remaining_ceiling(batch, np.arange(32))).tolist() == proven
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "game", [{}, {"noise": 4}, {"adaptive": True}, {"adaptive": True, "noise": 4}]
-)
-def test_pretrained_beats_greedy_on_a_size_that_it_never_saw(game):
-    found = evaluate(["greedy", "pretrained"], n=10, m=13, k=3, episodes=16, **game)
-    assert found["pretrained"].difference_interval[0] > 0
-    assert found["pretrained"].illegal == 0
 
 
 def test_fine_tuning_starts_from_the_pretrained_weights(tmp_path):

@@ -1,12 +1,14 @@
 """What the inputs need to know of a whole position: its rows, their pairs, and where to look."""
 
 from collections import namedtuple
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from relenv.envs.observations import Feature
 from relenv.support.jit import compiled, jit, routine
+
+from .scales import ONE, unsquash
 
 AT = Feature(*range(len(Feature._fields)))  # the place of each in an entry
 _STRIDE = len(AT)
@@ -16,8 +18,8 @@ HIDDEN, HIDDEN_SUM, SHOWN, SHOWN_SUM = range(4)
 # agreement where both are shown, and where only row r is.
 Pair = namedtuple("Pair", "chances demand fragile in_use seen unseen")
 OF = Pair(*range(len(Pair._fields)))
-ONE = np.float32(1)
 _NEAR, _WIDE = 1.0, 5.0  # how fast similarity falls: for each difference, and for the mean distance
+_DONE = 4
 _EXPLORED = 4  # one column in so many is chosen by lot
 
 
@@ -78,7 +80,7 @@ class Survey(NamedTuple):
 
     def take(self, entries: np.ndarray, pairs: np.ndarray, likeness: Likeness, seed: int) -> None:
         """Look at the two parts of one "features" observation."""
-        if self.count(entries, likeness.bits):
+        if self.tally(entries, likeness.bits):
             likeness.measure(entries, pairs[1])
         _weigh(self, pairs, likeness.near)
         for place in range(len(self.columns)):
@@ -86,29 +88,27 @@ class Survey(NamedTuple):
         if len(self.columns) < len(self.lightest):
             self.choose_columns(entries, seed + self.hidden())
 
-    def count(self, entries: np.ndarray, bits: np.ndarray) -> bool:
+    def tally(self, entries: np.ndarray, bits: np.ndarray) -> bool:
         """Write the tallies, and the matrix into `bits`. Returns whether that was another one."""
         changed = np.int32(0)
         for i in range(len(bits)):
             row, hidden, hidden_sum, present, total = entries[i].flat, 0, 0, 0, 0
             for j in range(bits.shape[1]):
-                bit = np.int32(row[j * _STRIDE + AT.bit])
-                is_hidden = np.int32(row[j * _STRIDE + AT.hidden])
+                bit: Any = np.int32(row[j * _STRIDE + AT.bit])
+                is_hidden: Any = np.int32(row[j * _STRIDE + AT.hidden])
                 changed |= bit ^ bits[i, j]
                 bits[i, j] = bit
                 hidden, hidden_sum = hidden + is_hidden, hidden_sum + is_hidden * bit
                 present, total = present + (is_hidden | (bit & 1)), total + bit
             self.tallies[i, HIDDEN], self.tallies[i, HIDDEN_SUM] = hidden, hidden_sum
-            self.tallies[i, SHOWN], self.tallies[i, SHOWN_SUM] = (
-                present - hidden,
-                total - hidden_sum,
-            )
+            self.tallies[i, SHOWN] = present - hidden
+            self.tallies[i, SHOWN_SUM] = total - hidden_sum
         return changed != 0
 
     def choose_columns(self, entries: np.ndarray, salt: int) -> None:
         """Most for the lightest vote that is wrong, and some by lot, so that none is forgotten."""
         lightest = self.lightest
-        lightest[:] = 4
+        lightest[:] = _DONE  # a mistake ranks from 0, another hidden entry from 1, and none from 4
         for i in range(len(entries)):
             row = entries[i].flat
             for j in range(len(lightest)):
@@ -118,10 +118,10 @@ class Survey(NamedTuple):
         for place in range(len(self.columns)):
             best, least, by_lot = -1, np.inf, place % _EXPLORED == _EXPLORED - 1
             for j in range(len(lightest)):
-                key = lot(j, salt) * 1e-3 + (0 if by_lot else lightest[j])
-                if lightest[j] < 4 and key < least:
+                key: Any = lot(j, salt) * 1e-3 + (0 if by_lot else lightest[j])
+                if lightest[j] < _DONE and key < least:
                     best, least = j, key
-            self.columns[place], lightest[best] = best, 4
+            self.columns[place], lightest[best] = best, _DONE
 
     def hidden(self) -> int:
         count = 0
@@ -144,12 +144,6 @@ def _weigh(survey: Survey, pairs: np.ndarray, near: np.ndarray) -> None:
             survey.links[i, count] = r
             count += np.uint32(pairs[0, i, r] > 0)
         survey.degree[i] = count
-
-
-@jit
-def unsquash(value: np.float32) -> np.float32:
-    """The weight or the count that an observation's value stands for."""
-    return value / max(ONE - value, np.float32(1e-6))
 
 
 @jit
