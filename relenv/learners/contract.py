@@ -9,7 +9,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from enum import Enum
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
+
+import numpy as np
 
 from ..bounds import Bound, Bounds, Scope
 from ..support.checks import InputError, check_beta
@@ -82,6 +85,18 @@ class Learner(ABC):
     def has_scores(self) -> bool:
         """Whether its state has `scores()`, which gives every prediction and its confidence."""
         return False
+
+    @property
+    def has_votes(self) -> bool:
+        """Whether its state's `votes` describe its predictions. If not, they are always 0."""
+        return True
+
+    def exact_edges(self, state: Any, pairs: tuple[Any, Any]) -> np.ndarray:
+        """The weights between these pairs of rows, as `Fraction`s. It needs `edges`.
+
+        A learner that declares `rounding` must override this.
+        """
+        return np.frompyfunc(cache(Fraction), 1, 1)(state.edge(*pairs))
 
     def rounding(self, n: int, m: int) -> float:
         """A bound on the error of a sum of edges, relative to their total; 0 for whole numbers."""

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -70,6 +70,13 @@ class LearnRelation(Learner):
             word_depth=int((61 - n.bit_length()) / math.log2(2 * q)),
             rounding=self.rounding(n, m),
         )
+
+    def exact_edges(self, state: Any, pairs: tuple[Any, Any]) -> np.ndarray:
+        if self.beta == 0:
+            return super().exact_edges(state, pairs)
+        weight = cache(lambda wrong, right: self.gamma**wrong * (2 - self.gamma) ** right)
+        updates = state.updates[pairs]
+        return np.frompyfunc(weight, 2, 1)(updates[..., 0], updates[..., 1])
 
     def log_weights(self, state: Any, pairs: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         """lg of the weights between these pairs of rows, also of those that have underflowed."""

@@ -43,15 +43,25 @@ def as_order(order: Any, matrix: Matrix) -> Order:
 
 def predictions(learner: Learner, matrix: Matrix, order: Order) -> NDArray[np.int8]:
     """The learner's prediction at each trial of a checked order."""
-    bits = matrix[order[:, 0], order[:, 1]]
-    predicted = np.zeros_like(bits)
-    _predict(learner.state(*matrix.shape), nothing_shown(*matrix.shape), order, bits, predicted)
-    return predicted
+    return _play(learner, matrix, order)[2]
+
+
+def state_after(learner: Learner, matrix: Matrix, order: Order) -> tuple[State, Shown]:
+    """The learner's state and the shown entries at the end of a checked order."""
+    return _play(learner, matrix, order)[:2]
 
 
 def mistaken(learner: Learner, matrix: Matrix, order: Order) -> NDArray[np.bool_]:
     """Whether each trial of a checked order is a mistake."""
     return predictions(learner, matrix, order) != matrix[order[:, 0], order[:, 1]]
+
+
+def _play(learner: Learner, matrix: Matrix, order: Order) -> tuple[State, Shown, NDArray[np.int8]]:
+    state, shown = learner.state(*matrix.shape), nothing_shown(*matrix.shape)
+    bits = matrix[order[:, 0], order[:, 1]]
+    predicted = np.zeros_like(bits)
+    _predict(state, shown, order, bits, predicted)
+    return state, shown, predicted
 
 
 @jit

@@ -72,14 +72,17 @@ class UserLearner(Learner):
     def has_scores(self) -> bool:
         return callable(getattr(self.original, "scores", None))
 
+    @cached_property
+    def has_votes(self) -> bool:
+        return callable(getattr(self.original, "votes", None)) and not self.has_scores
+
     def state(self, n: int, m: int) -> State:
         if self.original is None:
             raise InputError(
                 f"the learner is a user's own, {quote(self.label)}, and no file imports code; "
                 "pass it as learner= or --learner module:name"
             )
-        has_votes = callable(getattr(self.original, "votes", None)) and not self.has_scores
-        return UserState(copy.deepcopy(self.original), n, m, self.has_scores, has_votes)
+        return UserState(copy.deepcopy(self.original), n, m, self.has_scores, self.has_votes)
 
 
 @dataclass
