@@ -52,7 +52,8 @@ def _converse(session: Session) -> None:
     news, hinting = "You score when the learner guesses the entry wrong.", False
     while True:
         watch([session.scene(hinting)], pause=0)
-        print_line(news)
+        for line in news.split("\n"):
+            print_line(line)
         if session.over:
             return
         print_line(usage)

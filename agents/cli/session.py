@@ -7,6 +7,7 @@ import numpy as np
 from relenv.analysis.witness import Witness
 from relenv.games.episode import LiveGame, for_learner
 from relenv.games.setting import Setting
+from relenv.learners.vote import take_vote
 from relenv.relations.relation import MISSING
 from relenv.rendering.matrix import SceneMaker
 from relenv.rendering.scene import MOST_LINES, Scene
@@ -18,7 +19,7 @@ Move = tuple[int, int, int]  # a row, a column and the bit there
 
 
 class Session:
-    """One board in play. `move`, `hint` and `undo` each answer with a sentence."""
+    """One board in play. `move`, `hint` and `undo` each answer with text to print."""
 
     def __init__(self, setting: Setting) -> None:
         if max(setting.n, setting.m) > MOST_LINES:
@@ -46,10 +47,11 @@ class Session:
 
     def move(self, words: list[str]) -> str:
         i, j, bit = self._read(words)
+        vote = take_vote(self.setting.learner, self._game.learner, self._episode.shown, i, j)
         self._game.play([self._episode.game.encode(i, j, bit)])
         verdict = "a mistake!" if self._episode.reward[0] else "right."
         guess = self._episode.prediction[0]
-        return f"Row {i}, column {j} is {bit}. The learner said {guess}: {verdict}"
+        return f"{vote}\nRow {i}, column {j} is {bit}. The learner said {guess}: {verdict}"
 
     def hint(self) -> str:
         weights = self._greedy.weight.T

@@ -84,6 +84,20 @@ def test_the_hints_are_exactly_the_mistakes_on_offer(beta, order, played, seed):
         assert session.move(re.findall(r"\d+", session.hint())).endswith("a mistake!")
 
 
+def test_each_move_shows_the_vote_from_before_its_update(play, tmp_path):
+    (tmp_path / "m.txt").write_text("01\n10\n01\n")
+    shown = play("0 0\n1 0\nundo\n1 0\n2 0\n", tmp_path / "m.txt")[1]
+    assert "No row votes. That is a tie, so the learner predicts 1.\nRow 0, column 0 is 0." in shown
+    assert shown.count("For 0: 1 (row 0)\nFor 1: no row\nBit 0 leads by 1, so") == 2
+    assert "For 0: 1 (row 0)\nFor 1: 1 (row 1)\nThe vote is a tie, so the learner" in shown
+
+
+def test_a_users_learner_without_votes_is_played(play):
+    status, shown = play("0 0\n", "--size", "2x2", "--learner", "own_learners:LastBit")
+    assert status == 0
+    assert "Without showing a vote, the learner predicts 1." in shown
+
+
 def test_replay_shows_the_end_or_writes_a_gif(tmp_path, capsys):
     path, gif = tmp_path / "w.json", tmp_path / "out" / "w.gif"
     witness = relenv.replay(["01", "10"], [0, 2, 1])
