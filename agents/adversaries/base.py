@@ -20,7 +20,7 @@ class Outcome:
     witness: Witness
     upper: int | None = None  # a ceiling that the adversary itself proved
     illegal: int = 0  # masked actions that it chose
-    interrupted: bool = False  # Ctrl-C cut a search short, and this is its best
+    interrupted: bool = False  # Ctrl-C cut it short, and this is its best game so far
     unfinished: bool = False  # the time ran out in its first game, and this is the game so far
 
 
@@ -53,3 +53,10 @@ class Adversary(ABC):
     def sampling(self) -> Adversary:
         """The form of this adversary whose games vary most usefully, for a best of many."""
         return self
+
+
+def miniature(setting: Setting) -> Setting:
+    """A setting that needs the same kernels. With edges that is any size, so it is a tiny one."""
+    if not setting.learner.edges:
+        return setting
+    return Setting.of(n=2, m=2, learner=setting.learner, adaptive=setting.adaptive).drawn(0)

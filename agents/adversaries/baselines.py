@@ -18,9 +18,11 @@ from relenv.learners.trial import Shown
 from relenv.support.jit import compiled, jit
 from relenv.support.rng import Rng, below, make_rng
 
-from .base import Adversary, Outcome
+from .base import Adversary, Outcome, miniature
 from .budget import Budget
 from .closest_call import AskedCall, ClosestCall
+
+_STAGE_ENTRIES = 2**24  # one trial may change every entry's vote
 
 
 class Baseline(Adversary):
@@ -29,23 +31,30 @@ class Baseline(Adversary):
         """Allocate an `Observer` that also has `choose`, which returns the next action."""
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        for game in self.stages(setting, seed):
-            if game.episode.left[0] and budget.is_overdue(game.mistakes):
-                break
-        return Outcome(Witness.of_game(game), unfinished=bool(game.episode.left[0]))
+        stages, interrupted = self.stages(setting, seed), False
+        game = next(stages)
+        try:
+            while game.episode.left[0] and not budget.is_overdue(game.mistakes):
+                next(stages)
+        except KeyboardInterrupt:
+            interrupted = True
+        unfinished = bool(game.episode.left[0])
+        return Outcome(Witness.of_game(game), interrupted=interrupted, unfinished=unfinished)
 
     def stages(self, setting: Setting, seed: int) -> Iterator[LiveGame]:
         """Yield the game at its start, now and then as it goes, and at its end."""
         game = LiveGame.allocate(setting, self.chooser(setting, seed))
         game.episode.replace_rng[:] = make_rng(seed, stream=1)
-        trials, stage = 0, 4096 if setting.learner.edges else 16  # Ctrl-C is seen between stages
+        # Ctrl-C and the clock are seen between stages. A partition vote's trial can be very slow.
+        most = _STAGE_ENTRIES // (setting.n * setting.m) if setting.learner.edges else 0
+        trials, stage = 0, min(max(most, 4), 4096)
         while play_on(game.learner, game.episode, trials):
             trials = stage
             yield game
         yield game
 
     def warm_up(self, setting: Setting) -> None:
-        next(self.stages(setting, 0))
+        next(self.stages(miniature(setting), 0))
 
 
 class Random(Baseline):

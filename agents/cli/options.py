@@ -71,7 +71,9 @@ adaptive = option("--adaptive", is_flag=True, help="The adversary chooses the bi
 own_learner = option(
     "--learner", metavar="MODULE:NAME", help="Your own learner, if the witness played it."
 )
-search_budget = option("--iterations", type=int, help="A search's budget in moves: reproducible.")
+search_budget = option(
+    "--iterations", type=int, help="A budget that repeats: a search's moves, or else games."
+)
 beam = option("--beam", type=int, metavar="WIDTH", help="Play a learned policy by a beam search.")
 observation = option(
     "--observation", help="What a module:name adversary sees.  [default: features]"

@@ -182,6 +182,8 @@ def _best_game(
                 best = outcome
                 if budget.progress is not None:
                     budget.progress(best.witness.mistakes)
+            if outcome.interrupted:
+                raise KeyboardInterrupt
             if best.witness.mistakes >= goal:
                 break
     except KeyboardInterrupt:

@@ -76,9 +76,10 @@ class Curve:
         self._add(trainer, scores)
 
     def _play(self, start: int, stop: int, budget: Budget) -> list[int]:
-        games = self.policy.play_all(
-            self.suite.boards[start:stop], self.suite.seeds[start:stop], budget
-        )
+        boards, seeds = self.suite.boards[start:stop], self.suite.seeds[start:stop]
+        games = list(self.policy.play_all(boards, seeds, budget))
+        if any(game.interrupted for game in games):
+            raise KeyboardInterrupt
         return [game.witness.mistakes for game in games if not game.unfinished]
 
 

@@ -37,8 +37,13 @@ class Beam(Adversary):
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
         single = self.policy.play(setting, seed, budget)
-        with torch_threads(1):
-            actions = None if single.unfinished else self._search(setting, seed, budget, single)
+        if single.unfinished or single.interrupted:
+            return single
+        try:
+            with torch_threads(1):
+                actions = self._search(setting, seed, budget, single)
+        except KeyboardInterrupt:
+            return replace(single, interrupted=True)
         if actions is None:
             return single
         batch = Games([setting], [seed], self.policy.observation).batch

@@ -12,7 +12,7 @@ from relenv.learners.order import mistaken
 from relenv.support.checks import InputError
 from relenv.support.rng import make_rng
 
-from ..adversaries.base import Adversary, Outcome
+from ..adversaries.base import Adversary, Outcome, miniature
 from ..adversaries.baselines import Greedy
 from ..adversaries.budget import Budget, Clock
 from .anneal import Annealer
@@ -41,7 +41,7 @@ class Search(Adversary):
 
     def warm_up(self, setting: Setting) -> None:
         _check_fits(setting)
-        Greedy().warm_up(setting)
+        Greedy().warm_up(setting := miniature(setting))
         if setting.learner.runs_in_python:
             return
         n, m, rng = setting.n, setting.m, make_rng(0)
@@ -72,7 +72,7 @@ class Search(Adversary):
 def _search_black_box(setting: Setting, seed: int, budget: Budget) -> Outcome:
     """Greedy's game, then tuned ones, and then annealing if games are short and quick."""
     first, clock = Greedy().play(setting, seed, budget), budget.clock()
-    if first.unfinished:
+    if first.unfinished or first.interrupted:
         return first
     entries, is_quick = setting.n * setting.m, clock.elapsed() < clock.seconds / _GAMES_TO_ANNEAL
     until = min(entries / _ANNEALED_ENTRIES, 1) if is_quick else 1
@@ -86,11 +86,10 @@ def _improve(
     witness: Witness, setting: Setting, seed: int, clock: Clock, count: int, threads: int
 ) -> Outcome:
     """Let `count` workers share what is left of the budget, each starting from this game."""
-    start, goal, total = (
-        first_plan(setting, witness),
-        clock.budget.target or 0,
-        clock.budget.iterations,
-    )
+    start = first_plan(setting, witness)
+    if clock.elapsed() >= clock.seconds:
+        return Outcome(play_out(setting, start))
+    goal, total = clock.budget.target or 0, clock.budget.iterations
     left = [
         None if total is None else (max(total - clock.used, 0) + at) // count for at in range(count)
     ]
@@ -141,5 +140,5 @@ def _check_fits(setting: Setting) -> None:
         raise InputError(
             f"{n}x{m} has {n * m:,} entries, past the limit of search: {MAX_ENTRIES:,} for "
             f"learn-relation and cons-majority, and {MAX_ASKED_ENTRIES:,} for the partition votes; "
-            "use a smaller size, or the adversary greedy or geometric"
+            "use a smaller size, or the adversary greedy"
         )
