@@ -25,11 +25,26 @@ class Outcome:
 
 
 class Adversary(ABC):
-    """Plays a setting that has its matrix, or an adaptive one, and returns the game."""
+    """The base class of every adversary. To play whole games, subclass it and write `play`.
 
-    varies = True  # whether another seed may give another game
-    searches = False  # whether it spends a budget, rather than playing one pass
-    learned = False  # whether it is a policy of `train`, which has an untrained form and a beam
+    Attributes:
+        varies: Whether another seed may give another game.
+        searches: Whether it spends a budget, rather than playing one pass.
+        learned: Whether it is a policy of `train`, which has an untrained form and a beam.
+
+    Examples:
+        >>> import relenv, relenv_agents
+        >>> class RowByRow(relenv_agents.Adversary):
+        ...     def play(self, setting, seed, budget):
+        ...         order = setting.relation.given_order()
+        ...         return relenv.replay(setting.relation, order, setting.learner)
+        >>> relenv_agents.attack(["0", "1", "0"], adversary=RowByRow).mistakes
+        3
+    """
+
+    varies = True
+    searches = False
+    learned = False
 
     @cached_property
     def name(self) -> str:
@@ -38,12 +53,32 @@ class Adversary(ABC):
 
     @abstractmethod
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        """Play one board. Unless the budget is in seconds, the seed decides the outcome."""
+        """Play one board.
+
+        Args:
+            setting: The game, with its `n`, `m`, `k`, `noise`, `learner` and `relation`. The
+                relation is None in the adaptive game. `setting.environment()` returns the id and
+                the keywords of an environment that plays it.
+            seed: It decides the outcome, unless the budget is in seconds.
+            budget: The `seconds` and `iterations` that may be spent. None is no limit.
+
+        Returns:
+            The game. An adversary of your own may return just its `Witness`.
+        """
 
     def play_all(
         self, settings: Sequence[Setting], seeds: Sequence[int], budget: Budget
     ) -> Iterator[Outcome]:
-        """Play several boards, in order."""
+        """Play several boards, in order.
+
+        Args:
+            settings: The boards.
+            seeds: A seed for each board.
+            budget: What may be spent on each board.
+
+        Yields:
+            The game on each board.
+        """
         for setting, seed in zip(settings, seeds, strict=True):
             yield self.play(setting, seed, budget)
 

@@ -19,7 +19,29 @@ _ENTRIES_PER_BATCH = 2**16  # enough to keep a network busy, few enough to stay 
 
 
 class Games:
-    """The games that are waiting for an action. All are of one size, and end together."""
+    """The games that wait for a `BatchAdversary` to act. All are of one size, and end together.
+
+    Args:
+        boards: The board of each game.
+        seeds: The seed of each game.
+        observation: The name of the observation.
+
+    Attributes:
+        n (int): The number of rows.
+        m (int): The number of columns.
+        adaptive (bool): Whether the actions are those of `AdaptiveReveal`.
+        rngs (list): A NumPy generator for each game.
+
+    Examples:
+        >>> import relenv_agents
+        >>> class Watcher(relenv_agents.BatchAdversary):
+        ...     def act(self, games):
+        ...         print(games.trial, games.masks.tolist())
+        ...         return games.masks.argmax(axis=1)
+        >>> found = relenv_agents.attack(["01"], adversary=Watcher)
+        0 [[True, True]]
+        1 [[False, True]]
+    """
 
     def __init__(self, boards: Sequence[Setting], seeds: Sequence[int], observation: str) -> None:
         self.batch = Batch(boards[0], len(boards), observation)
@@ -36,10 +58,12 @@ class Games:
 
     @property
     def observations(self) -> np.ndarray:
+        """The observations, with a line for each game."""
         return self.batch.observations()
 
     @property
     def masks(self) -> np.ndarray:
+        """Which actions are legal, with a line for each game."""
         return self.batch.masks()
 
     @property
@@ -48,9 +72,15 @@ class Games:
         return int(self.batch.count_of("trials")[0])
 
     def envs(self, copies: int = 1) -> Any:
-        """A vector environment to plan in: slots `g * copies` and on are copies of game g.
+        """Copy the games into a vector environment, to plan in.
 
         Playing there changes no game. Each call puts the copies back to the games' positions.
+
+        Args:
+            copies: The number of copies of each game.
+
+        Returns:
+            The environment, in which slots `g * copies` and on are the copies of game g.
         """
         if check_int("copies", copies, 1) not in self._envs:
             id, keywords = self.batch.setting.environment()
@@ -61,13 +91,32 @@ class Games:
 
 
 class BatchAdversary(Adversary):
-    """Subclass this and write `act`. It sees "features", unless `observation` names another."""
+    """An adversary that chooses one trial at a time in many games. Subclass it and write `act`.
+
+    Attributes:
+        observation: The name of the observation that it sees. None stands for "features".
+
+    Examples:
+        >>> import relenv_agents
+        >>> class FirstLegal(relenv_agents.BatchAdversary):
+        ...     def act(self, games):
+        ...         return games.masks.argmax(axis=1)
+        >>> relenv_agents.attack(["0", "1", "0"], adversary=FirstLegal).mistakes
+        3
+    """
 
     observation: str | None = None
 
     @abstractmethod
     def act(self, games: Games) -> Any:
-        """An action for each of the games."""
+        """Choose the next trial of each game.
+
+        Args:
+            games: The games, with their `observations` and `masks`.
+
+        Returns:
+            An action for each of the games.
+        """
 
     def observes(self, setting: Setting) -> str:
         """The observation that it needs in this setting."""

@@ -28,26 +28,46 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True, repr=False)
 class Attack(Tabular):
-    """The best game found, and the proven ceiling on every game."""
+    """The best game that `attack` found, and the proven ceiling on every game.
+
+    Attributes:
+        witness: The best game.
+        upper: No order forces more mistakes: on this matrix, or on any matrix of this size.
+        bounds: The proven bounds. `upper` is their least, unless `exact` proved a lower one.
+        adversary: The adversary's name.
+        seconds: How long it played.
+        interrupted: Whether Ctrl-C ended it.
+        illegal: The masked actions chosen in all games. Random legal ones took their place.
+        unfinished: Whether no game could finish in time, so that the witness is the game so far.
+
+    Examples:
+        >>> import relenv_agents
+        >>> found = relenv_agents.attack(["0", "1", "0"])
+        >>> found.mistakes, found.upper, found.optimal
+        (3, 3, True)
+    """
 
     witness: Witness
-    upper: int  # no order forces more: on this matrix, or on any matrix of this size
-    bounds: Bounds  # `upper` is their least, unless `exact` proved a lower one
+    upper: int
+    bounds: Bounds
     adversary: str
     seconds: float
-    interrupted: bool = False  # by Ctrl-C
-    illegal: int = 0  # masked actions chosen in all games; random legal ones took their place
-    unfinished: bool = False  # no game could finish in time, so the witness is the game so far
+    interrupted: bool = False
+    illegal: int = 0
+    unfinished: bool = False
 
     @property
     def mistakes(self) -> int:
+        """The number of mistakes in the best game."""
         return self.witness.mistakes
 
     @property
     def optimal(self) -> bool:
+        """Whether the best game reaches the ceiling, which proves that none is better."""
         return self.mistakes == self.upper
 
     def to_json(self) -> dict[str, Any]:
+        """The figures as plain data, without the witness."""
         n, m = self.witness.relation.shape
         return {
             "mistakes": self.mistakes,
@@ -67,7 +87,7 @@ class Attack(Tabular):
         }
 
     def to_frame(self) -> DataFrame:
-        """One line, so that those of several attacks make a table. The witness has the trials."""
+        """A DataFrame of one line, so that those of several attacks make a table."""
         line = {key: value for key, value in self.to_json().items() if key != "bounds"}
         return data_frame([line | {"learner": str(self.witness.learner)}])
 
@@ -108,17 +128,37 @@ def attack(
     observation: str | None = None,
     progress: Progress | None = None,
 ) -> Attack:
-    """Force mistakes on a matrix; without one, the adversary chooses an n x m matrix too.
+    """Find a game with many mistakes, on a given matrix or on any matrix of a size.
 
-    `search` and `exact` run for `seconds` (10 if there is no budget) or `iterations`, which with
-    the seed decides the result. Other adversaries play one game, or the best of as many as fit in
-    `seconds`, at most `iterations`. All stop at the ceiling or at `target`, and Ctrl-C returns the
-    best game so far. So does a first game that cannot finish in `seconds`.
-    With `beam`, a learned policy plays by a beam search of that width.
-    `progress` is told each new best count, and the ceiling.
+    `search` and `exact` run until their budget is spent. Other adversaries play one game, or the
+    best of as many as fit in `seconds`, at most `iterations`. All stop at the ceiling, and Ctrl-C
+    returns the best game so far. So does a first game that cannot finish in `seconds`.
 
-    >>> print(attack(n=6, m=6, k=2))
-    search forced 16 mistakes, which is optimal
+    Args:
+        matrix: Anything that `as_relation` takes. Without it, the adversary chooses the matrix too.
+        n: The number of rows of the matrix that it chooses. The default is 8.
+        m: The number of columns of that matrix. The default is 8.
+        k: The number of row types. The default is 2, or the matrix's number of distinct rows.
+        noise: How many entries may differ from their row's type.
+        learner: A learner's name, or a learner of your own.
+        beta: The learner's beta, such as 0.25 or "1/4". The default is 0, or 1/4 with noise.
+        adversary: An adversary's name, a policy folder, a model, or an adversary of your own.
+        seconds: The budget in time. A search that is given no budget has 10 seconds.
+        iterations: The budget in work. Together with the seed, it decides the result.
+        target: Stop on reaching this many mistakes.
+        beam: If given, a learned policy plays by a beam search of this width.
+        seed: The seed of the adversary's random choices.
+        workers: The most cores that a search may use. The default is all of them.
+        observation: The name of the observation that an adversary of your own sees.
+        progress: A function that is called with each new best count, and the ceiling.
+
+    Returns:
+        The best game found, with the ceiling.
+
+    Examples:
+        >>> import relenv_agents
+        >>> print(relenv_agents.attack(n=6, m=6, k=2))
+        search forced 16 mistakes, which is optimal
     """
     budget = Budget(seconds, iterations, target, workers)
     seed = check_int("seed", seed, 0, 2**64 - 1)

@@ -46,15 +46,36 @@ def evaluate(
     progress: Progress | None = None,
     **game: Any,
 ) -> Evaluation:
-    """Play each adversary on the same boards: those of `suite`, or `episodes` drawn by `game`.
+    """Play each adversary on the same boards, and compare the mistakes that they force.
 
-    `adversaries` is one, a list, or a dict by name. An element that is itself a list, or a folder
-    of training runs, is one adversary under several training seeds. `game` holds n, m, k, noise,
-    matrix, learner, beta and adaptive. `seconds`, `iterations` and `workers` are what a search may
-    spend on each board. With `best_of`, the best of that many sampled games is reported too.
-    With `beam`, each learned policy also plays by a beam search of that width, in a row of its own.
-    With `optimize` the ceilings are those of `mistake_bounds`, which can take seconds a board.
-    With `keep_games` each result holds the witnesses of all its single-pass `games`.
+    Args:
+        adversaries: One adversary, a list, or a dict by name. An element that is itself a list, or
+            a folder of training runs, is one adversary under several training seeds.
+        episodes: The number of boards. The default is all of a suite, or else 100, or 5 games of a
+            given matrix if a search plays.
+        seed: It decides the boards that are drawn, and the adversaries' random choices.
+        suite: A suite's name or a folder, whose boards are played in place of drawn ones.
+        best_of: Above 1, the best of this many sampled games is reported too.
+        beam: If given, each learned policy also plays by a beam search of this width, in a row of
+            its own.
+        seconds: The time that a search may spend on each board.
+        iterations: The work that a search may spend on each board.
+        workers: The most cores that a search may use. The default is all of them.
+        observation: The name of the observation that an adversary of your own sees.
+        optimize: Whether to use the ceilings of `mistake_bounds`, which can take seconds a board.
+        keep_games: Whether each result holds the witnesses of all its single-pass `games`.
+        progress: A function that is called with a status and the share done.
+        **game: `n`, `m`, `k`, `noise`, `matrix`, `learner` and `beta` as in the environments, and
+            `adaptive=True` for the game in which the adversary chooses the bits.
+
+    Returns:
+        A result for each adversary, with the proven ceilings.
+
+    Examples:
+        >>> import relenv_agents
+        >>> found = relenv_agents.evaluate(["random", "greedy"], n=4, m=4, episodes=10)
+        >>> found["random"].mean < found["greedy"].mean <= found.ceiling
+        True
     """
     check_keywords(game, evaluate, Setting.of, also=OPTIONS if suite else ())
     budget = Budget(seconds, iterations, workers=workers)

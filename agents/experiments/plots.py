@@ -27,11 +27,24 @@ _LETTERS = 40  # of a name on an axis; the legend has room for more
 def plot(
     evaluations: Evaluations, path: PathLike | None = None, show: str | Sequence[str] = ()
 ) -> Figure:
-    """Draw one evaluation, a list, or a dict by name, and save it if `path` is given.
+    """Draw each adversary's mean with its 95% interval.
 
-    Each of `show` gets a panel: "share" of the ceiling, "difference" from greedy, or "mistakes".
-    By default these are the share and, where greedy played, the difference. For several learners,
-    whose ceilings differ, they are the mistakes and the share. `path` ends in png, svg or pdf.
+    Args:
+        evaluations: One evaluation, a list, or a dict by the name that its boards should have.
+        path: If given, the png, svg or pdf file to write.
+        show: The measures, of which each gets a panel: "share" of the ceiling, "difference" from
+            greedy, or "mistakes". By default these are the share and, where greedy played, the
+            difference. For several learners, whose ceilings differ, they are the mistakes and the
+            share.
+
+    Returns:
+        The matplotlib figure.
+
+    Examples:
+        >>> import relenv_agents
+        >>> found = relenv_agents.evaluate(["random", "greedy"], n=4, m=4, episodes=10)
+        >>> len(relenv_agents.plot(found, "results.png").axes)
+        2
     """
     found = Comparison.of(evaluations)
     measures, names = _measures(found, show), found.adversaries

@@ -23,26 +23,52 @@ THEOREMS = {"theorem-4": "Theorem 4", "theorem-5": "Theorem 5"}
 
 @dataclass(frozen=True)
 class Result:
-    """One adversary's mistakes forced, in a single pass. Intervals are 95% confidence intervals."""
+    """The mistakes that one adversary forced in an evaluation, in a single pass.
+
+    Attributes:
+        adversary: Its name.
+        mean: The mean number of mistakes.
+        interval: The 95% confidence interval of the mean. One board gives None.
+        share_of_ceiling: The mean, divided by the mean of the boards' proven ceilings.
+        illegal: The masked actions that it chose, which the environment replaced.
+        game_seconds: The time for one game.
+        scores: The mistakes of every game, in the shape (training seeds, boards).
+        best: The game with the most mistakes.
+        difference: The mean difference from greedy, board by board, if greedy played.
+        difference_interval: The 95% confidence interval of that difference.
+        gap_closed: On a suite, the share of the way from greedy to the best known.
+        unfinished: The games that a search's seconds cut short. They count as far as they got.
+        untrained: A learned policy's mean by its hand-set start alone.
+        best_of: The number of games on each board for `best_of_mean`.
+        best_of_mean: The mean of the best game on each board, if `best_of` is above 1.
+        games: Every game, if `evaluate` was given `keep_games=True`.
+
+    Examples:
+        >>> import relenv_agents
+        >>> result = relenv_agents.evaluate("greedy", matrix=["01", "01"], episodes=3)["greedy"]
+        >>> result.mean, result.scores.tolist()
+        (1.0, [[1, 1, 1]])
+    """
 
     adversary: str
     mean: float
     interval: Interval | None
     share_of_ceiling: float
-    illegal: int  # masked actions chosen, which the environment replaced
+    illegal: int
     game_seconds: float
-    scores: np.ndarray = field(repr=False)  # (training seeds, boards)
+    scores: np.ndarray = field(repr=False)
     best: Witness = field(repr=False)
-    difference: float | None = None  # from greedy, board by board
+    difference: float | None = None
     difference_interval: Interval | None = None
-    gap_closed: float | None = None  # of the way from greedy to the best known
-    unfinished: int = 0  # games that a search's seconds cut short; they count as far as they got
-    untrained: float | None = None  # a learned policy's mean by its hand-set start alone
+    gap_closed: float | None = None
+    unfinished: int = 0
+    untrained: float | None = None
     best_of: int = 1
     best_of_mean: float | None = None
-    games: list[Witness] = field(default_factory=list, repr=False)  # all, with `keep_games`
+    games: list[Witness] = field(default_factory=list, repr=False)
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes as plain data, without `games`, and with the mistakes of `best`."""
         data = {each.name: getattr(self, each.name) for each in fields(self)}
         del data["games"]
         return data | {"scores": self.scores.tolist(), "best": self.best.mistakes}
@@ -50,12 +76,28 @@ class Result:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Tabular):
-    """The results on one set of boards. `evaluation["greedy"]` is that adversary's."""
+    """The results on one set of boards. `evaluation["greedy"]` is that adversary's `Result`.
+
+    Attributes:
+        boards: The name of the set of boards.
+        size: The rows and columns of the largest board.
+        learner: The learner's name, with its parameters.
+        ceilings: The proven ceiling of each board.
+        best_known: The mean of the best games known, if the boards come with them.
+        bounds: The proven bounds that hold for all of the boards, if there are any.
+        results: A result for each adversary.
+
+    Examples:
+        >>> import relenv_agents
+        >>> found = relenv_agents.evaluate(["random", "greedy"], n=4, m=4, episodes=10)
+        >>> found.size, [row["adversary"] for row in found.rows()]
+        ((4, 4), ['random', 'greedy'])
+    """
 
     boards: str
-    size: tuple[int, int]  # of the largest board
+    size: tuple[int, int]
     learner: str
-    ceilings: list[int]  # proven, one for each board
+    ceilings: list[int]
     best_known: float | None
     bounds: Bounds | None
     results: list[Result]
@@ -65,6 +107,7 @@ class Evaluation(Tabular):
 
     @property
     def ceiling(self) -> float:
+        """The mean of the boards' proven ceilings."""
         return float(np.mean(self.ceilings))
 
     @property
@@ -79,6 +122,7 @@ class Evaluation(Tabular):
         return bool(self.bounds and self.theorem and self.theorem[0] in self.bounds.vacuous)
 
     def to_json(self) -> dict[str, Any]:
+        """The results and the bounds, as plain data."""
         return {
             "boards": self.boards,
             "learner": self.learner,
@@ -90,11 +134,19 @@ class Evaluation(Tabular):
         }
 
     def to_frame(self) -> DataFrame:
-        """A line for each adversary, with the columns of `rows`."""
+        """A DataFrame with a line for each adversary, and the columns of `rows`."""
         return data_frame(self.rows())
 
     def plot(self, path: PathLike | None = None, show: str | Sequence[str] = ()) -> Figure:
-        """`relenv_agents.plot` of this evaluation alone."""
+        """Draw this evaluation alone, as `relenv_agents.plot` does.
+
+        Args:
+            path: If given, the png, svg or pdf file to write.
+            show: The measures, of which each gets a panel: "share", "difference" or "mistakes".
+
+        Returns:
+            The matplotlib figure.
+        """
         from .plots import plot
 
         return plot(self, path, show)

@@ -118,12 +118,23 @@ class Comparison:
 
 
 def table(evaluations: Evaluations, show: str = "mistakes", digits: int = 1) -> DataFrame:
-    """A paper's table, of text: a line for each evaluation, and a column for each adversary.
+    """Make a table for a paper, with a line for each evaluation and a column for each adversary.
 
-    `evaluations` is one, a list, or a dict by the name that its boards should have. Each cell has
-    the mean "mistakes", "share" of the ceiling or "difference" from greedy, and its 95% margin,
-    to `digits` places. It also says how many actions were illegal, if any were. A learned policy's
-    hand-set start has a column of its own.
+    Args:
+        evaluations: One evaluation, a list, or a dict by the name that its boards should have.
+        show: The measure: the mean "mistakes", "share" of the ceiling or "difference" from greedy.
+        digits: The number of decimal places.
+
+    Returns:
+        A DataFrame of text. Each cell has the measure and its 95% margin, and says how many actions
+        were illegal, if any were. A learned policy's hand-set start has a column of its own.
+
+    Examples:
+        >>> import relenv_agents
+        >>> found = relenv_agents.evaluate("greedy", matrix=["01", "01"], episodes=10)
+        >>> print(relenv_agents.table({"tiny": found}))
+          boards     greedy proven ceiling
+        0   tiny  1.0 ± 0.3            1.0
     """
     found = Comparison.of(evaluations)
     forms = {"mistakes": ".{}f", "share": ".{}%", "difference": "+z.{}f"}

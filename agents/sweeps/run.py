@@ -31,22 +31,38 @@ MAX_WORKERS = 1024
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Tabular):
-    """What a sweep holds now. `rows` are those of `table`, in the grid's order."""
+    """What a sweep's folder holds, as `sweep` returns it.
+
+    Attributes:
+        table: The path of the CSV file of results.
+        rows: The rows of that table, one for each cell, in the grid's order.
+        reused: The number of cells that the folder already had.
+        failed: The error of each cell that has no result.
+
+    Examples:
+        >>> import relenv_agents
+        >>> grid = {"sizes": "3x3", "adversaries": "greedy", "episodes": 2}
+        >>> found = relenv_agents.sweep(grid, "greedy", workers=1)
+        >>> found.table.name, found.rows[0]["adversary"]
+        ('results.csv', 'greedy')
+    """
 
     table: Path
     rows: list[dict[str, Any]]
     reused: int
-    failed: dict[str, str]  # the error of each cell that has no result
+    failed: dict[str, str]
 
     @property
     def ran(self) -> int:
+        """The number of cells that this call ran to a result."""
         return len(self.rows) - self.reused - len(self.failed)
 
     def to_json(self) -> dict[str, Any]:
+        """The counts, the errors and the rows, as plain data."""
         return {"ran": self.ran, "reused": self.reused, "failed": self.failed, "results": self.rows}
 
     def to_frame(self) -> DataFrame:
-        """A line for each cell."""
+        """A DataFrame with a line for each cell."""
         return data_frame(self.rows)
 
     def _table(self) -> Table:
@@ -67,10 +83,26 @@ def sweep(
     overwrite: bool = False,
     progress: Update | None = None,
 ) -> Sweep:
-    """Run the cells of a grid that `out` lacks: in `workers` processes, or on the cluster `ray`.
+    """Evaluate each combination in a grid, except those cells that the folder already has.
 
-    `grid` is a TOML file or a dict with its keys. A cell that fails is tried again next time.
-    `out` must be new, empty or a sweep's folder, unless `overwrite` is set.
+    A cell that fails is tried again next time.
+
+    Args:
+        grid: A TOML file, or a dict with its keys. docs/sweeps.md lists them.
+        out: The folder for the results. It must be new, empty or a sweep's folder.
+        workers: The number of processes. The default is one for each core.
+        ray: The address of a Ray cluster, to run the cells there in place of `workers`.
+        overwrite: Whether `out` may be any other folder, in which the sweep's files are replaced.
+        progress: A function that is called with a status and the share done.
+
+    Returns:
+        The results of all the grid's cells.
+
+    Examples:
+        >>> import relenv_agents
+        >>> grid = {"sizes": "3x3", "adversaries": ["random", "greedy"], "episodes": 2}
+        >>> print(relenv_agents.sweep(grid, "results", workers=1))
+        Cells: 2 run, 0 reused, 0 failed
     """
     if workers is not None and ray is not None:
         raise InputError("a Ray cluster runs a cell on each of its CPUs; leave out workers")

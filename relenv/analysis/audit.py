@@ -17,35 +17,65 @@ from .witness import Witness
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """Arrays by mistake, by type, or over time: before the first trial, then after each.
+    """The quantities in the proof of Theorem 4, measured on one game by `audit`.
 
-    A learner without edges has no weights to audit, so the last five are None for it. Only
-    Learn-Relation has the last two.
+    An array "over time" has a value before the first trial, and one after each trial. A learner
+    without weights between rows has None for the last five, and only Learn-Relation has the last
+    two.
+
+    Attributes:
+        types: For each row, its type in the partition that was audited.
+        trials: For each mistake, its place in the order.
+        force: For each mistake, the rows of its type that its column already showed.
+        type_mistakes: For each type, its number of mistakes.
+        type_force: For each type, the total force of its mistakes.
+        lemma_3_slack: For each type, `m + sqrt(2 * m * force) - mistakes`.
+        total_weight: Over time, the weight of all edges between rows.
+        inner_weight: Over time, the weight of the edges within a type.
+        lemma_2_slack: Over time, `n * (n - 1) / 2` less the total weight.
+        lemma_1_slack: For each type, the bits of inner weight that noise cost.
+        jensen_slack: For each type, the bits lost to unequal inner weights.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.audit(relenv.replay(["0", "1", "0"], range(3))).total_weight.tolist()
+        [3.0, 3.0, 2.0, 2.0]
     """
 
-    types: Types  # by row: the partition audited
-    trials: np.ndarray  # by mistake: its place in the order
-    force: np.ndarray  # by mistake: the rows of its type already shown in its column
-    type_mistakes: np.ndarray  # by type
-    type_force: np.ndarray  # by type
-    lemma_3_slack: np.ndarray  # by type: m + sqrt(2 * m * force) - mistakes
-    total_weight: np.ndarray | None = None  # over time
-    inner_weight: np.ndarray | None = None  # over time: on edges within a type
-    lemma_2_slack: np.ndarray | None = None  # over time: n(n-1)/2 - total weight
-    lemma_1_slack: np.ndarray | None = None  # by type: bits of inner weight that noise cost
-    jensen_slack: np.ndarray | None = None  # by type: bits lost to unequal inner weights
+    types: Types
+    trials: np.ndarray
+    force: np.ndarray
+    type_mistakes: np.ndarray
+    type_force: np.ndarray
+    lemma_3_slack: np.ndarray
+    total_weight: np.ndarray | None = None
+    inner_weight: np.ndarray | None = None
+    lemma_2_slack: np.ndarray | None = None
+    lemma_1_slack: np.ndarray | None = None
+    jensen_slack: np.ndarray | None = None
 
     def __repr__(self) -> str:
         return f"<Audit: {len(self.trials)} mistakes, by {len(self.type_mistakes)} types>"
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes, as plain lists."""
         return {key: None if array is None else array.tolist() for key, array in vars(self).items()}
 
 
 def audit(witness: Witness) -> Audit:
-    """Replay a witness, and measure each step of the proof on it.
+    """Replay a witness, and measure each step of the proof of Theorem 4 on it.
 
-    The types are those of the witness where its learner has a beta above 0, else its distinct rows.
+    Args:
+        witness: The game. Its own types are audited where its learner has a beta above 0, and
+            otherwise its distinct rows.
+
+    Returns:
+        The measurements.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.audit(relenv.replay(["0", "1", "0"], range(3))).force.tolist()
+        [0, 0, 1]
     """
     if not isinstance(witness, Witness):
         raise InputError(f"{quote(witness)} is not a witness; use Witness.load or relenv.replay")

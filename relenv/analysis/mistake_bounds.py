@@ -22,13 +22,28 @@ def mistake_bounds(
 ) -> Bounds:
     """Bound a learner's mistakes under any order, on a matrix or on a size.
 
-    For a size, the bounds cover every n x m matrix with at most k types (2 by default) and at most
-    that noise. For a matrix, k and noise only configure the learner, and the bounds rest on the
-    matrix itself: its distinct rows, the partition `types`, or else the best clustering found.
-    `optimize=False` leaves out `target-ceiling`, the one bound that can take seconds.
+    For a size, the bounds cover every n x m matrix with at most k types and at most that noise. For
+    a matrix, k and noise only configure the learner, and the bounds rest on the matrix itself: its
+    distinct rows, the partition `types`, or else the best clustering found.
 
-    >>> mistake_bounds(n=8, m=8).bounds
-    {'theorem-4': 48, 'closed-form': 38, 'size-ceiling': 24, 'entries': 64}
+    Args:
+        matrix: Anything that `as_relation` takes. Leave it out to give a size.
+        n: The number of rows of a size.
+        m: The number of columns of a size.
+        k: The number of row types. The default is 2, or the matrix's number of distinct rows.
+        noise: How many entries may differ from their row's type.
+        learner: A learner's name, or a learner of your own.
+        beta: The learner's beta, such as 0.25 or "1/4". The default is 0, or 1/4 with noise.
+        types: A partition of the matrix, as one label for each row.
+        optimize: False leaves out `target-ceiling`, the one bound that can take seconds.
+
+    Returns:
+        Every proven bound that applies.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.mistake_bounds(n=8, m=8).bounds
+        {'theorem-4': 48, 'closed-form': 38, 'size-ceiling': 24, 'entries': 64}
     """
     if matrix is None:
         if n is None or m is None or types is not None:

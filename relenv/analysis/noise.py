@@ -23,6 +23,15 @@ class Advice:
 
     It compares bounds only. `relenv evaluate search FILE --beta A --beta B` compares what an attack
     finds.
+
+    Attributes:
+        bounds: For each beta, the least bound, with its `name`, `value` and `source`.
+
+    Examples:
+        >>> import relenv
+        >>> advice = relenv.advise_beta(["0011", "0011", "0010"], optimize=False)
+        >>> advice.bound == advice.bounds[advice.beta]
+        True
     """
 
     bounds: dict[Fraction, Bound]
@@ -39,6 +48,7 @@ class Advice:
 
     @property
     def bound(self) -> Bound:
+        """The least bound, which is the one at `beta`."""
         return self.bounds[self.beta]
 
     def __repr__(self) -> str:
@@ -55,17 +65,39 @@ class Advice:
 
 
 def partition_noise(matrix: Any, types: Any) -> int:
-    """The fewest entries to flip so that rows with the same label in `types` agree.
+    """Count the fewest entries to flip so that the rows of each type agree.
 
-    >>> partition_noise(["000", "001", "111"], [0, 0, 1])
-    1
+    Args:
+        matrix: Anything that `as_relation` takes.
+        types: One label for each row. Rows with the same label are of one type.
+
+    Returns:
+        The noise of that partition.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.partition_noise(["000", "001", "111"], [0, 0, 1])
+        1
     """
     bits = as_relation(matrix).matrix
     return Partition.of(bits, as_types(types, len(bits))).noise
 
 
 def find_partition(matrix: Any, k: int) -> Types:
-    """Label the rows with at most k clusters of low noise: the best found, not proven least."""
+    """Group the rows into clusters of low noise.
+
+    Args:
+        matrix: Anything that `as_relation` takes.
+        k: The most clusters to use.
+
+    Returns:
+        One label for each row. This is the best partition found; its noise is not proven least.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.find_partition(["0000", "0001", "1111"], k=2).tolist()
+        [1, 1, 0]
+    """
     bits = as_relation(matrix).matrix
     k = check_int("k", k, 1, len(bits))
     partition = pure_partition(bits)
@@ -80,6 +112,20 @@ def advise_beta(matrix: Any, types: Any = None, *, optimize: bool = True) -> Adv
 
     No game is played. For what an attack finds, run
     `relenv evaluate search FILE --beta A --beta B`.
+
+    Args:
+        matrix: Anything that `as_relation` takes.
+        types: A partition, as one label for each row. By default one is searched for.
+        optimize: False leaves out `target-ceiling`, the one bound that can take seconds.
+
+    Returns:
+        The least bound at each beta, and the beta to choose.
+
+    Examples:
+        >>> import relenv
+        >>> advice = relenv.advise_beta(["0011", "0011", "0010"], optimize=False)
+        >>> print(advice.beta, advice.bound.value)
+        1/1000 5
     """
     scope = Scope.of_relation(as_relation(matrix), types, optimize)
     return Advice(

@@ -15,7 +15,18 @@ from ..support.jit import jit
 
 
 class Expectation(NamedTuple):
-    """The expected mistakes on one order, and a proven bound on them for every order."""
+    """What `expected_mistakes` returns.
+
+    Attributes:
+        mistakes: The expected number of mistakes on the given order.
+        bound: A proven bound on that number for every order.
+
+    Examples:
+        >>> import relenv
+        >>> mistakes, bound = relenv.expected_mistakes([[0, 1]], [(0, 0), (0, 1)])
+        >>> mistakes <= bound
+        True
+    """
 
     mistakes: float
     bound: float
@@ -26,10 +37,20 @@ def expected_mistakes(
 ) -> Expectation:
     """Score an order against `partition-vote` when it tosses a coin weighted by the vote.
 
-    The order is fixed before any coin is tossed. `noise` serves `beta="tuned"`.
+    Args:
+        matrix: Anything that `as_relation` takes.
+        order: The entries to ask, as (row, column) pairs. It is fixed before any coin is tossed.
+        k: The learner's number of row types. The default is the number of distinct rows.
+        beta: The learner's beta, above 0, or "tuned" to choose it from `noise`.
+        noise: The noise that `beta="tuned"` expects.
 
-    >>> expected_mistakes([[0, 1]], [0, 1]).mistakes
-    1.0
+    Returns:
+        The expected mistakes, and a proven bound on them.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.expected_mistakes([[0, 1]], [(0, 0), (0, 1)]).mistakes
+        1.0
     """
     setting = Setting.of(matrix=matrix, k=k, noise=noise, learner=PartitionVote.name, beta=beta)
     learner, relation, n, m = setting.learner, setting.relation, setting.n, setting.m

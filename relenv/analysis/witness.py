@@ -31,7 +31,24 @@ _KNOWN = {"format", *_REQUIRED, "k", "noise", "types", "row_names", "column_name
 
 @dataclass(frozen=True, eq=False)
 class Witness:
-    """One game. `k` and `noise`, where given, are claims about the matrix that `faults` checks."""
+    """The record of one game, which anyone can replay to check its number of mistakes.
+
+    Attributes:
+        relation: The matrix, with its names and types.
+        order: The entries that were asked, as an array with one (row, column) on each line.
+        learner: The learner that predicted them.
+        mistakes: The number of mistakes that it claims.
+        k: If given, a claim that the matrix has at most this many row types.
+        noise: If given, a claim that at most this many entries differ from their row's type.
+        notes: Anything else, such as who found the game, and the seed.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.replay(["01", "01"], [(0, 0), (1, 0)]).save("game.json")
+        >>> witness = relenv.Witness.load("game.json")
+        >>> witness.mistakes, witness.mistaken().tolist(), witness.faults()
+        (1, [True, False], [])
+    """
 
     relation: Relation
     order: Order
@@ -39,7 +56,7 @@ class Witness:
     mistakes: int
     k: int | None = None
     noise: int | None = None
-    notes: dict[str, Any] = field(default_factory=dict)  # such as who found it, and the seed
+    notes: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, setting: Setting, order: Any, **notes: Any) -> Self:
@@ -62,14 +79,19 @@ class Witness:
 
     @property
     def matrix(self) -> Matrix:
+        """The relation's array of 0, 1 and `MISSING`."""
         return self.relation.matrix
 
     def mistaken(self) -> np.ndarray:
-        """Replay the game: whether each trial is a mistake."""
+        """Replay the game, and return for each trial whether it is a mistake."""
         return mistaken(self.learner, self.matrix, self.order)
 
     def trials(self) -> Iterator[dict[str, Any]]:
-        """Replay the game: a record for each trial, from 1, with its row and column by name."""
+        """Replay the game, and yield a dict for each trial.
+
+        Its keys are "trial", which counts from 1, "row" and "column", which go by their names,
+        "bit", "prediction" and "mistake".
+        """
         rows, columns = labels(self.relation)
         played = zip(self.order.tolist(), self.mistaken().tolist(), strict=True)
         for trial, ((i, j), mistake) in enumerate(played, 1):
@@ -78,7 +100,7 @@ class Witness:
             yield dict(zip(TRIAL_COLUMNS, values, strict=True))
 
     def to_frame(self) -> "DataFrame":
-        """A line for each of the `trials`."""
+        """A DataFrame with a line for each of the `trials`."""
         return data_frame(self.trials(), TRIAL_COLUMNS)
 
     def bounds(self) -> Bounds:
@@ -106,6 +128,7 @@ class Witness:
         return found
 
     def to_json(self) -> dict[str, Any]:
+        """The plain data that `save` writes."""
         claims = {"k": self.k, "noise": self.noise}
         return {
             "format": FORMAT,
@@ -118,14 +141,23 @@ class Witness:
         }
 
     def save(self, path: PathLike) -> None:
-        """Write the witness as JSON, atomically."""
+        """Write the witness as JSON.
+
+        Args:
+            path: The file, which is written atomically: whole, or not at all.
+        """
         write_atomic(path, json.dumps(self.to_json(), separators=(",", ":")) + "\n")
 
     @classmethod
     def load(cls, path: PathLike, learner: Any = None) -> Self:
         """Read a witness and check its form; `faults` checks its claims.
 
-        Nothing that the file names is imported: a user's own learner comes in as `learner`.
+        Args:
+            path: A file that `save` wrote. Nothing that it names is imported.
+            learner: Your own learner, if the game was played against one.
+
+        Returns:
+            The witness.
         """
         data = read_versioned(path, "witness", FORMAT)
         try:
@@ -135,7 +167,15 @@ class Witness:
 
     @classmethod
     def from_json(cls, data: dict[str, Any], own: Any = None) -> Self:
-        """The inverse of `to_json`."""
+        """Rebuild a witness from plain data.
+
+        Args:
+            data: What `to_json` returned.
+            own: Your own learner, if the game was played against one.
+
+        Returns:
+            The witness.
+        """
         for key in _REQUIRED:
             if key not in data:
                 raise InputError(f'the witness has no "{key}"; it needs {", ".join(_REQUIRED)}')
@@ -191,7 +231,25 @@ def replay(
     k: int | None = None,
     noise: int = 0,
 ) -> Witness:
-    """Score an order of (row, column) pairs, by number or by name. It may stop early."""
+    """Play an order against a learner, and count the mistakes.
+
+    Args:
+        matrix: Anything that `as_relation` takes.
+        order: The entries to ask, as (row, column) pairs by number or by name, or as the numbers
+            `row * m + column`. It may stop before every entry is shown.
+        learner: A learner's name, or a learner of your own.
+        beta: The learner's beta, such as 0.25 or "1/4". The default is 0, or 1/4 with noise.
+        k: The number of row types. The default is the number of distinct rows.
+        noise: The noise that the learner expects.
+
+    Returns:
+        The game, whose `mistakes` is the count.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.replay(["0", "1", "0"], [(0, 0), (1, 0), (2, 0)])
+        <Witness: 3 mistakes in 3 trials on 3x1>
+    """
     setting = Setting.of(matrix=matrix, learner=learner, beta=beta, k=k, noise=noise)
     return Witness.of(setting, order)
 

@@ -28,14 +28,20 @@ NEAR = 4  # the greatest distance between two rows at which their possible weigh
 
 
 def check_certificate(matrix: Any, certificate: Mapping[str, Any]) -> int:
-    """Return the ceiling that a certificate from `Bounds.certificates` proves.
+    """Recompute the ceiling that a certificate proves.
 
-    It bounds Learn-Relation's mistakes on `matrix` in every order, at the certificate's beta. For
-    the certificate of a size, `matrix` is None. A malformed certificate raises `InputError`.
+    Args:
+        matrix: The matrix that the ceiling is for, or None for the certificate of a size.
+        certificate: One of `Bounds.certificates`. A malformed one raises `InputError`.
 
-    >>> blocks = {"kind": "blocks", "beta": "1/4", "price": 1, "types": [0, 0, 0], "targets": [1]}
-    >>> check_certificate(["0011", "0011", "0010"], blocks)
-    6
+    Returns:
+        A bound on Learn-Relation's mistakes in every order, at the certificate's beta.
+
+    Examples:
+        >>> import relenv
+        >>> blocks = dict(kind="blocks", beta="1/4", price=1, types=[0, 0, 0], targets=[1])
+        >>> relenv.check_certificate(["0011", "0011", "0010"], blocks)
+        6
     """
     if not isinstance(certificate, Mapping):
         raise InputError(f"the certificate is {quote(certificate)}; give one of `certificates`")

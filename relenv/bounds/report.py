@@ -18,10 +18,20 @@ LOWER_SOURCE = "any deterministic learner, on a matrix the adversary chooses; se
 
 @dataclass(frozen=True, repr=False)
 class Bounds(Tabular):
-    """Upper bounds by name, floored, with the least of them as `upper`.
+    """The proven bounds on a learner's mistakes, as `mistake_bounds` returns them.
 
-    `lower` is what an adversary that chooses the matrix can force; a given matrix has none.
-    `certificates` holds, by name, what `relenv.check_certificate` needs to recompute a bound.
+    Attributes:
+        upper: The least of the upper bounds. No order forces more mistakes.
+        bounds: Each upper bound by its name, rounded down.
+        lower: What an adversary that chooses the matrix can force. A given matrix has None.
+        sources: Where each upper bound was proved, by its name.
+        certificates: What `check_certificate` needs to recompute a bound, by its name.
+
+    Examples:
+        >>> import relenv
+        >>> bounds = relenv.mistake_bounds(n=8, m=8, k=2)
+        >>> bounds.upper, bounds.bounds["theorem-4"]
+        (24, 48)
     """
 
     upper: int
@@ -44,6 +54,7 @@ class Bounds(Tabular):
         return [name for name, value in self.bounds.items() if value > entries]
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes and `vacuous`, as plain data."""
         return {
             "upper": self.upper,
             "bounds": dict(self.bounds),
@@ -54,7 +65,7 @@ class Bounds(Tabular):
         }
 
     def to_frame(self) -> DataFrame:
-        """A line for each upper bound, from the least."""
+        """A DataFrame with a line for each upper bound, from the least."""
         table = self._table()
         return data_frame(table.rows, table.header)
 

@@ -18,13 +18,29 @@ MAX_BYTES = 2**32  # of all observations
 
 @dataclass(frozen=True, repr=False)
 class Demonstrations:
-    """The first five arrays have a line for each trial, and the last two one for each game."""
+    """Recorded games as arrays, which `demonstrations` returns.
 
-    observations: np.ndarray  # before the trial
+    Attributes:
+        observations: For each trial, the observation before it.
+        masks: For each trial, which actions were legal.
+        actions: For each trial, the action that was played.
+        rewards: For each trial, its reward.
+        games: For each trial, which witness it is from, counting from 0.
+        final_observations: For each game, the observation after its last trial.
+        final_masks: For each game, the mask after its last trial.
+
+    Examples:
+        >>> import relenv
+        >>> data = relenv.demonstrations(relenv.replay(["0", "1", "0"], range(3)))
+        >>> data.episodes()[0]["terminations"].tolist()
+        [False, False, True]
+    """
+
+    observations: np.ndarray
     masks: np.ndarray
     actions: np.ndarray
     rewards: np.ndarray
-    games: np.ndarray  # which witness the trial is from, counting from 0
+    games: np.ndarray
     final_observations: np.ndarray
     final_masks: np.ndarray
 
@@ -56,9 +72,23 @@ class Demonstrations:
 def demonstrations(
     witnesses: Witness | Iterable[Witness], observation: str = "features", adaptive: bool = False
 ) -> Demonstrations:
-    """Replay games of one size without their filler, and record what an agent would have seen.
+    """Replay games, and record what an agent would have seen and done.
 
-    The actions are those of `Reveal`, or with `adaptive` those of `AdaptiveReveal`.
+    The filler is left out: the trials that are no mistake and lead to none.
+
+    Args:
+        witnesses: One game, or several of one size.
+        observation: The observation to record: "features", "state" or "blind".
+        adaptive: Whether to record the actions of `AdaptiveReveal`, and not those of `Reveal`.
+
+    Returns:
+        The data, for imitation and offline learning.
+
+    Examples:
+        >>> import relenv
+        >>> data = relenv.demonstrations(relenv.replay(["0", "1", "0"], range(3)))
+        >>> data.actions.tolist(), data.rewards.tolist()
+        ([0, 1, 2], [1.0, 1.0, 1.0])
     """
     given = list(witnesses) if isinstance(witnesses, Iterable) else [witnesses]
     if not given or not all(isinstance(each, Witness) for each in given):

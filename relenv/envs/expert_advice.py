@@ -16,6 +16,21 @@ class ExpertAdviceEnv(LectureEnv[ExpertAdvice]):
     The observation holds, in order: each expert's share of the weight; each expert's share left of
     the `best_mistakes + 1` mistakes that would rule it out as the best; the share of rounds left;
     and the next prediction for each of the 2^experts ways to advise.
+
+    Args:
+        experts: The number of experts.
+        rounds: The length of an episode.
+        best_mistakes: The most mistakes that the best expert may make.
+        epsilon: A wrong expert's weight is multiplied by `1 - epsilon`.
+        on_illegal: What a masked action leads to: "replace", "raise" or "terminate".
+        render_mode: How `render` draws the game; docs/rendering.md lists the modes.
+
+    Examples:
+        >>> import gymnasium, relenv
+        >>> env = gymnasium.make("relenv/ExpertAdvice-v0", experts=2)
+        >>> observation, info = env.reset(seed=0)
+        >>> env.step(env.unwrapped.game.action([1, 0], outcome=0))[1]
+        1.0
     """
 
     def __init__(

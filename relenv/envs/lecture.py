@@ -82,6 +82,7 @@ class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
         return self._observe(), float(turn.mistake), not self._mask.any(), False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """A boolean for each action, which says whether it is legal."""
         return self._mask.copy()
 
     def bounds(self) -> Bounds:

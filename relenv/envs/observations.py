@@ -23,6 +23,14 @@ from ..support.jit import compiled, jit
 
 Feature = namedtuple("Feature", "hidden bit prediction mistake for_ against force noise")
 FEATURES = tuple(name.rstrip("_") for name in Feature._fields)
+"""The names of an entry's features, in the order in which the "features" observation has them.
+
+Examples:
+    >>> import relenv
+    >>> relenv.FEATURES
+    ('hidden', 'bit', 'prediction', 'mistake', 'for', 'against', 'force', 'noise')
+"""
+
 PAIRS = ("weight", "same type")
 _F = len(FEATURES)
 _AT = Feature(*range(_F))  # the place of each
@@ -190,12 +198,22 @@ OBSERVATIONS = {
 
 
 def split_observation(observation: Any, n: int, m: int, name: str = "features") -> dict[str, Any]:
-    """The named parts of a flat observation of an n x m game, as views of it.
+    """Split a flat observation into its named parts.
 
-    It takes a NumPy array or a torch tensor, with any leading axes.
+    Args:
+        observation: A NumPy array or a torch tensor, with any leading axes.
+        n: The game's number of rows.
+        m: The game's number of columns.
+        name: Which observation it is: "features", "state" or "blind".
 
-    >>> {key: part.shape for key, part in split_observation(np.zeros((5, 66)), 3, 2).items()}
-    {'entries': (5, 3, 2, 8), 'pairs': (5, 2, 3, 3)}
+    Returns:
+        The parts by name, as views of the observation.
+
+    Examples:
+        >>> import numpy, relenv
+        >>> parts = relenv.split_observation(numpy.zeros((5, 66)), n=3, m=2)
+        >>> {key: part.shape for key, part in parts.items()}
+        {'entries': (5, 3, 2, 8), 'pairs': (5, 2, 3, 3)}
     """
     if not getattr(observation, "shape", ()):
         raise InputError(

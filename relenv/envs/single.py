@@ -15,9 +15,25 @@ from .spec import JsonSpec
 
 
 class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
-    """The adversary scores 1 for each mistake, until nothing is hidden.
+    """The environment of `relenv/Reveal-v0` and `relenv/AdaptiveReveal-v0`.
 
-    The keywords are those of `make_batch` and `Setting.of`; docs/environments.md lists them.
+    The adversary scores 1 for each mistake, until nothing is hidden. Build it with
+    `gymnasium.make`, and reach the methods below through `env.unwrapped`.
+
+    Args:
+        render_mode: How `render` draws the game; docs/rendering.md lists the modes.
+        **keywords: The game, such as `n`, `m`, `k`, `noise`, `matrix`, `learner`, `beta` and
+            `observation`. docs/environments.md lists them all.
+
+    Examples:
+        >>> import gymnasium, relenv
+        >>> env = gymnasium.make("relenv/Reveal-v0", matrix=["01", "01"])
+        >>> observation, info = env.reset(seed=0)
+        >>> observation, reward, terminated, truncated, info = env.step(0)
+        >>> reward, env.unwrapped.action_masks().tolist()
+        (1.0, [False, True, True, True])
+        >>> env.unwrapped.witness().mistakes, env.unwrapped.bounds().upper
+        (1, 1)
     """
 
     adaptive: ClassVar[bool]
@@ -65,7 +81,7 @@ class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
         return frames(self.render_mode, 1, self._scenes.scene)[0]
 
     def action_masks(self) -> np.ndarray:
-        """Which actions are legal."""
+        """A boolean for each action, which says whether it is legal."""
         return self.batch.episodes.game.mask[0].copy()
 
     def witness(self) -> Witness:
@@ -77,11 +93,33 @@ class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
         return self.batch.board_in_play(0).bounds()
 
     def get_state(self) -> Any:
-        """All of the environment's state, with its generators, for `set_state`."""
+        """Save all of the environment's state, with its random generators.
+
+        Returns:
+            A value for `set_state`.
+        """
         return self.batch.get_state(), self._finished, self.np_random.bit_generator.state
 
     def set_state(self, state: Any) -> tuple[np.ndarray, dict[str, Any]]:
-        """Go back to a state of this environment or its like. Returns the observation and info."""
+        """Go back to a saved state.
+
+        Args:
+            state: What `get_state` returned, here or in an environment with the same keywords.
+
+        Returns:
+            The observation and the info.
+
+        Examples:
+            >>> import gymnasium, relenv
+            >>> env = gymnasium.make("relenv/Reveal-v0", matrix=["01", "01"]).unwrapped
+            >>> observation, info = env.reset(seed=0)
+            >>> state = env.get_state()
+            >>> env.step(0)[1]
+            1.0
+            >>> observation, info = env.set_state(state)
+            >>> int(info["mistakes"])
+            0
+        """
         batch = self.batch
         batch.check_state(state)
         snapshot, self._finished, self.np_random.bit_generator.state = state

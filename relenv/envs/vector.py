@@ -22,7 +22,29 @@ from .spec import JsonSpec
 
 
 class MatrixVectorEnv(VectorEnv):
-    """Equals `SyncVectorEnv` over `MatrixEnv`, step for step, in each autoreset mode."""
+    """Many matrix games, each in a slot, that step together.
+
+    It equals `SyncVectorEnv` over `MatrixEnv`, step for step, in each autoreset mode. Build it with
+    `gymnasium.make_vec`.
+
+    Args:
+        num_envs: The number of slots.
+        autoreset_mode: When a finished game is reset, as one of Gymnasium's modes.
+        render_mode: How `render` draws the games; docs/rendering.md lists the modes.
+        max_episode_steps: If given, a game is truncated after this many steps.
+        disable_env_checker: It has no effect, and is accepted because `gymnasium.make` takes it.
+        **keywords: The game, as for `MatrixEnv`.
+
+    Examples:
+        >>> import gymnasium, relenv
+        >>> envs = gymnasium.make_vec("relenv/Reveal-v0", 2, matrix=["01", "01"])
+        >>> observations, infos = envs.reset(seed=0)
+        >>> observations, rewards, terminated, truncated, infos = envs.step([0, 1])
+        >>> rewards.tolist(), envs.action_masks().shape
+        ([1.0, 0.0], (2, 4))
+        >>> envs.witness(1).mistakes, envs.bounds(1).upper
+        (0, 1)
+    """
 
     adaptive: ClassVar[bool]
     metadata = MatrixEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -92,18 +114,46 @@ class MatrixVectorEnv(VectorEnv):
         return batch.observations(), rewards, terminated, truncated, infos
 
     def get_state(self) -> Any:
-        """The state of all slots, with their generators, for `set_state`."""
+        """Save the state of all slots, with their random generators.
+
+        Returns:
+            A value for `set_state`.
+        """
         return (self.batch.get_state(),)
 
     def set_state(self, state: Any) -> tuple[np.ndarray, dict[str, Any]]:
-        """Go back to a state of this environment or its like. Returns observations and infos."""
+        """Go back to a saved state.
+
+        Args:
+            state: What `get_state` returned, here or in an environment with the same keywords.
+
+        Returns:
+            The observations and the infos.
+        """
         self.batch.check_state(state)
         self.batch.set_state(state[0])
         self._after_restoring()
         return self.observe()
 
     def copy_slots(self, sources: Any) -> tuple[np.ndarray, dict[str, Any]]:
-        """Make slot i a copy of slot `sources[i]`. Returns the observations and infos."""
+        """Make each slot a copy of another, as a beam search does.
+
+        Args:
+            sources: A slot's number for each slot. Slot i becomes a copy of slot `sources[i]`.
+
+        Returns:
+            The observations and the infos.
+
+        Examples:
+            >>> import gymnasium, relenv
+            >>> envs = gymnasium.make_vec("relenv/Reveal-v0", 2, matrix=["01", "01"])
+            >>> observations, infos = envs.reset(seed=0)
+            >>> envs.step([0, 1])[1].tolist()
+            [1.0, 0.0]
+            >>> observations, infos = envs.copy_slots([0, 0])
+            >>> infos["mistakes"].tolist()
+            [1, 1]
+        """
         given, count = as_array(sources), self.num_envs
         is_list = given.shape == (count,) and given.dtype.kind in "iu"
         if not is_list or given.min() < 0 or given.max() >= count:
@@ -186,15 +236,29 @@ class MatrixVectorEnv(VectorEnv):
         return frames(self.render_mode, self.num_envs, self._scenes.scene)
 
     def action_masks(self) -> np.ndarray:
-        """Which actions are legal, as (num_envs, actions)."""
+        """Which actions are legal, as booleans of the shape (num_envs, actions)."""
         return self.batch.masks()
 
     def witness(self, index: int = 0) -> Witness:
-        """One slot's game so far."""
+        """Record one slot's game.
+
+        Args:
+            index: The slot.
+
+        Returns:
+            Its game so far.
+        """
         return self.batch.witness(self._slot(index))
 
     def bounds(self, index: int = 0) -> Bounds:
-        """The proven bounds of one slot's board."""
+        """Bound the mistakes on one slot's board.
+
+        Args:
+            index: The slot.
+
+        Returns:
+            The proven bounds of its board.
+        """
         return self.batch.board_in_play(self._slot(index)).bounds()
 
     def _slot(self, index: Any) -> int:

@@ -22,7 +22,24 @@ def mask_in_observation(
     mask_key: str = "action_mask",
     mask_dtype: DTypeLike = np.int8,
 ) -> Any:
-    """Wrap a single or a vector environment, so that it observes a dict with the mask in it."""
+    """Wrap an environment, so that it observes a dict with the action mask in it.
+
+    Args:
+        env: A single or a vector environment.
+        observation_key: The dict's key for the observation.
+        mask_key: The dict's key for the mask.
+        mask_dtype: The NumPy type of the mask.
+
+    Returns:
+        The wrapped environment.
+
+    Examples:
+        >>> import gymnasium, relenv
+        >>> env = relenv.mask_in_observation(gymnasium.make("relenv/Reveal-v0", n=2, m=2))
+        >>> observation, info = env.reset(seed=0)
+        >>> observation["action_mask"].tolist()
+        [1, 1, 1, 1]
+    """
     if isinstance(env, VectorEnv):
         return VectorMaskInObservation(env, observation_key, mask_key, mask_dtype)
     if isinstance(env, gymnasium.Env):

@@ -21,8 +21,18 @@ _TIE = -1e-30  # scikit-learn's classifiers break a tie for 0, and a score of 0 
 class SklearnLearner:
     """A scikit-learn classifier or regressor that learns each entry by `partial_fit`.
 
-    `features(i, j)` gives an entry's numbers; the default is its row and its column, one-hot.
-    A regressor is taught -1 and +1. Each game starts from an unfitted clone, which predicts 1.
+    Each game starts from an unfitted clone, which predicts 1.
+
+    Args:
+        estimator: The classifier or regressor. A regressor is taught -1 and +1.
+        features: A function of the row and the column that returns an entry's numbers. The default
+            is the row and the column, one-hot.
+
+    Examples:
+        >>> import relenv
+        >>> from sklearn.linear_model import Perceptron
+        >>> relenv.replay(["00", "00"], range(4), relenv.SklearnLearner(Perceptron())).mistakes
+        1
     """
 
     def __init__(self, estimator: Any, features: Features | None = None) -> None:
@@ -105,9 +115,19 @@ class SklearnLearner:
 class RiverLearner:
     """A river classifier, regressor or recommender that learns each entry by `learn_one`.
 
-    `features(i, j)` gives an entry's dict; the default is `{"row_i": 1, "column_j": 1}`. A
-    recommender has rows for users, columns for items and the dict for context. It and a regressor
-    are taught -1 and +1. Each game starts from an untrained clone, and no answer predicts 1.
+    Each game starts from an untrained clone, and a model that gives no answer predicts 1.
+
+    Args:
+        model: The model. A recommender has rows for users, columns for items and the features for
+            context. It and a regressor are taught -1 and +1.
+        features: A function of the row i and the column j that returns an entry's dict. The default
+            is `{"row_i": 1, "column_j": 1}`.
+
+    Examples:
+        >>> import relenv
+        >>> from river.reco import Baseline
+        >>> relenv.replay(["00", "00"], range(4), relenv.RiverLearner(Baseline())).mistakes
+        1
     """
 
     def __init__(self, model: Any, features: Features | None = None) -> None:

@@ -20,10 +20,27 @@ _OWN_GENERATOR = "make self.rng = numpy.random.default_rng(0) in reset, and draw
 
 
 def check_learner(learner: Any, n: int = 5, m: int = 7, games: int = 5) -> None:
-    """Raise `InputError`, naming the fault and its cure, unless the learner behaves.
+    """Check that a learner of your own keeps the rules, by playing seeded games of two row types.
 
-    `learner` is an instance, or a class or function that makes one. It plays a few seeded games of
-    two row types on an n x m matrix.
+    Args:
+        learner: An instance, or a class or function that makes one.
+        n: The number of rows in each game.
+        m: The number of columns in each game.
+        games: The number of games.
+
+    Raises:
+        InputError: If the learner breaks a rule. The message names the fault and its cure.
+
+    Examples:
+        >>> import relenv
+        >>> class LastBit:
+        ...     def reset(self, n, m):
+        ...         self.bit = 1
+        ...     def predict(self, i, j):
+        ...         return self.bit
+        ...     def update(self, i, j, bit):
+        ...         self.bit = bit
+        >>> relenv.check_learner(LastBit)
     """
     (n, m), games = check_size(n, m), check_int("games", games, 1)
     rng = np.random.default_rng(0)

@@ -15,11 +15,22 @@ NUMBERS = int, float, Fraction, np.integer, np.floating
 
 
 class WMG:
-    """A weighted vote of inputs in [0, 1]; a tie predicts 1. Every weight starts at 1.
+    """A weighted vote of inputs from 0 to 1, in exact fractions. A tie predicts 1.
 
-    >>> node = WMG(2, beta="1/2")
-    >>> node.predict([1, 0.25]), node.update([1, 0.25], 0), node.weights
-    (1, True, [Fraction(1, 2), Fraction(7, 8)])
+    Args:
+        inputs: The number of inputs.
+        beta: What a weight is multiplied by when its input is wholly wrong.
+
+    Attributes:
+        weights: The weight of each input. Every weight starts at 1.
+        total: The sum of the weights.
+        mistakes: The number of mistakes so far.
+
+    Examples:
+        >>> import relenv
+        >>> node = relenv.WMG(2, beta="1/2")
+        >>> node.predict([1, 0.25]), node.update([1, 0.25], 0), node.weights
+        (1, True, [Fraction(1, 2), Fraction(7, 8)])
     """
 
     def __init__(self, inputs: int, beta: Any = 0) -> None:
@@ -32,17 +43,41 @@ class WMG:
         return sum(self.weights, Fraction(0))
 
     def votes(self, inputs: Iterable[Any]) -> tuple[Fraction, Fraction]:
-        """The weight that votes 0 and the weight that votes 1; input x gives x of its own to 1."""
+        """Count the vote.
+
+        Args:
+            inputs: A number from 0 to 1 for each input. Input x gives that share of its weight to
+                1, and the rest to 0.
+
+        Returns:
+            The weight that votes 0, and the weight that votes 1.
+        """
         pairs = zip(self.weights, self._read(inputs), strict=True)
         ones = sum((weight * x for weight, x in pairs), Fraction(0))
         return self.total - ones, ones
 
     def predict(self, inputs: Iterable[Any]) -> int:
+        """Predict a bit by the vote.
+
+        Args:
+            inputs: A number from 0 to 1 for each input.
+
+        Returns:
+            1 if at least half of the weight votes 1, and otherwise 0.
+        """
         zeros, ones = self.votes(inputs)
         return int(predicts_one(ones - zeros))
 
     def update(self, inputs: Iterable[Any], bit: int) -> bool:
-        """Shrink each weight by its input's error, and say whether the vote was a mistake."""
+        """Shrink each weight by its input's error.
+
+        Args:
+            inputs: A number from 0 to 1 for each input.
+            bit: The right answer.
+
+        Returns:
+            Whether the vote was a mistake.
+        """
         values, bit = self._read(inputs), check_int("bit", bit, 0, 1)
         mistake = self.predict(values) != bit
         self.mistakes += mistake

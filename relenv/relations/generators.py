@@ -13,9 +13,23 @@ REACTION_RATE = 0.35  # the chance that an allergy type reacts to an allergen
 def allergist(
     patients: int = 60, allergens: int = 40, k: int = 3, noise: int = 24, seed: int = 0
 ) -> Relation:
-    """Draw patients of k allergy types, then flip `noise` entries as individual deviations.
+    """Draw a matrix of patients and allergens, in which the patients have k allergy types.
 
-    The result's `types` is the planted partition, whose noise is at most `noise`.
+    Args:
+        patients: The number of rows.
+        allergens: The number of columns.
+        k: The number of allergy types.
+        noise: How many entries are then flipped, as individual deviations.
+        seed: The same seed gives the same matrix.
+
+    Returns:
+        A relation whose `types` is the planted partition, which has a noise of at most `noise`.
+
+    Examples:
+        >>> import relenv
+        >>> clinic = relenv.allergist(patients=6, allergens=4, k=2, noise=1)
+        >>> clinic.row_names[0], relenv.partition_noise(clinic, clinic.types)
+        ('patient 1', 1)
     """
     n, m = check_size(patients, allergens)
     k, noise = check_int("k", k, 1, n), check_int("noise", noise, 0, n * m)

@@ -10,6 +10,13 @@ from numpy.typing import NDArray
 from ..support.checks import InputError, check_size, quote
 
 MISSING = -1
+"""The value in `Relation.matrix` of an entry that has no bit, and so is never asked.
+
+Examples:
+    >>> import relenv
+    >>> (relenv.as_relation(["0?"]).matrix == relenv.MISSING).tolist()
+    [[False, True]]
+"""
 
 Matrix = NDArray[np.int8]
 Types = NDArray[np.int32]
@@ -20,9 +27,20 @@ Pairs = NDArray[np.int32]  # one (row, column) on each line
 class Relation:
     """A checked, read-only matrix. Build one with `as_relation` or `read_relation`.
 
-    `matrix` holds 0, 1 and `MISSING`; a missing entry is never asked. `types` labels each row with
-    its cluster, where a partition is known (a generator plants one). `arrival` lists entries as
-    (row, column) in the order in which a long table gave them. The arrays are copied.
+    The arrays that it is given are copied.
+
+    Attributes:
+        matrix: An int8 array of 0, 1 and `MISSING`. A missing entry is never asked.
+        row_names: The name of each row, if the rows have names.
+        column_names: The name of each column, if the columns have names.
+        types: The cluster of each row, where a partition is known. A generator plants one.
+        arrival: Entries as (row, column), in the order in which a long table gave them.
+
+    Examples:
+        >>> import relenv
+        >>> relation = relenv.as_relation(["01?", "010"])
+        >>> relation.shape, relation.missing, relation.distinct_rows
+        ((2, 3), 1, 1)
     """
 
     matrix: Matrix
@@ -44,11 +62,13 @@ class Relation:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
         n, m = self.matrix.shape
         return n, m
 
     @property
     def missing(self) -> int:
+        """The number of missing entries."""
         return int(np.count_nonzero(self.matrix == MISSING))
 
     @property
@@ -150,9 +170,19 @@ def as_types(types: Any, n: int) -> Types:
 
 
 def as_relation(matrix: Any) -> Relation:
-    """Check an array, nested lists or strings of 0, 1 and ?; None and NaN are missing too.
+    """Check a matrix, and return it as a `Relation`.
 
-    A DataFrame gives its index and its columns as names.
+    Args:
+        matrix: An array, a DataFrame, nested lists, strings of 0, 1 and ?, or the result of
+            `Relation.to_json`. None and NaN are missing entries, like ?.
+
+    Returns:
+        The relation. A DataFrame's index and columns become its names.
+
+    Examples:
+        >>> import relenv
+        >>> relenv.as_relation([[0, 1], [1, None]]).lines()
+        ['01', '1?']
     """
     if isinstance(matrix, Relation):
         return matrix

@@ -15,7 +15,16 @@ MAX_DIGITS = 24  # of an exact parameter; the shortest form of a float has 17
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the value and the cure."""
+    """The error for bad input. Its message is one line that names the value and the cure.
+
+    Examples:
+        >>> import relenv
+        >>> try:
+        ...     relenv.allergist(seed=-1)
+        ... except relenv.InputError as error:
+        ...     print(error)
+        seed is -1; give a whole number of at least 0
+    """
 
 
 def quote(value: object) -> str:

@@ -22,14 +22,32 @@ MAX_BYTES = 2**29  # the largest matrix takes 400 MiB in the default format of n
 
 
 def read_relation(path: PathLike, **options: Any) -> Relation:
-    """Read a matrix with its names from text, xlsx, npy, mtx or cxt, gzipped or not.
+    r"""Read a matrix with its names from a file.
 
-    `header` and `row_names` say whether the table has them; None leaves that to the file.
-    `ignore` drops columns. Here and below, a column goes by its name or by its place, from 1.
-    `true` says which of two values stands for 1, and `missing` which values are missing entries.
-    `at_least` reads the numbers from there up as 1, and the others as 0.
-    `long=(row, column, value)` reads one entry from each line, and `long=(row, column)` one edge.
-    `time` is the column that sorts those lines into their order of arrival.
+    Args:
+        path: A text, xlsx, npy, mtx or cxt file, gzipped or not.
+        **options: The keywords below. In each, a column goes by its name or by its place, from 1.
+
+    Keyword Args:
+        header (bool): Whether the table has column names. None leaves that to the file.
+        row_names (bool): Whether the table has row names. None leaves that to the file.
+        ignore (list): The columns to drop.
+        true (str): Which of two values stands for 1.
+        missing (list): The values that are missing entries.
+        at_least (float): Read the numbers from here up as 1, and the others as 0.
+        long (tuple): The columns `(row, column, value)` of a table with one entry on each line, or
+            `(row, column)` of one with an edge on each line.
+        time (str): The column that sorts those lines into their order of arrival.
+
+    Returns:
+        The relation.
+
+    Examples:
+        >>> import pathlib, relenv
+        >>> _ = pathlib.Path("pets.csv").write_text("name,barks,purrs\ndog,1,0\ncat,0,1\n")
+        >>> pets = relenv.read_relation("pets.csv")
+        >>> pets.row_names, pets.lines()
+        (('dog', 'cat'), ['10', '01'])
     """
     return read_and_describe(path, **options)[0]
 
