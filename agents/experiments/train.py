@@ -32,7 +32,21 @@ _GRACE = 1.0  # the seconds that it may take beyond the budget
 
 @dataclass(frozen=True, repr=False)
 class Training(Tabular):
-    """A finished run. It is a path too, so it can be passed wherever an adversary is taken."""
+    """A finished run. It is a path too, so it can be passed wherever an adversary is taken.
+
+    Attributes:
+        folder: The folder that holds the policy.
+        steps: The number of steps that it has been trained for.
+        seconds: The time that those steps took.
+        interrupted: Whether Ctrl-C ended the training.
+        evaluation: The closing evaluation, in which the new policy is named "trained".
+
+    Examples:
+        >>> import relenv_agents
+        >>> run = relenv_agents.train(n=3, m=3, steps=100, episodes=2)
+        >>> relenv_agents.evaluate(run, n=5, m=4, episodes=2).size
+        (5, 4)
+    """
 
     folder: Path
     steps: int
@@ -44,11 +58,12 @@ class Training(Tabular):
         return str(self.folder)
 
     def to_json(self) -> dict[str, Any]:
+        """The closing evaluation and the other attributes, as plain data."""
         run = {key: getattr(self, key) for key in ("steps", "seconds", "interrupted")}
         return self.evaluation.to_json() | run | {"folder": str(self.folder)}
 
     def to_frame(self) -> DataFrame:
-        """That of the closing evaluation."""
+        """A DataFrame of the closing evaluation, with a line for each adversary."""
         return self.evaluation.to_frame()
 
     @property
@@ -71,14 +86,29 @@ def train(
     progress: Update | None = None,
     **settings: Any,
 ) -> Training:
-    """Train a policy into `out` (by default a new folder under runs/), then evaluate.
+    """Train a policy, save it, and compare it with the baselines.
 
-    `settings` are the keywords of the environments, `adaptive`, and the fields of `Recipe`, such
-    as `seconds`, `steps` and `seed`; they override those in the TOML file `config`.
+    Ctrl-C ends the training early, and keeps what was learned.
 
-    `resume=DIR` finishes that run, or with a new budget trains it that much more. With `out` too,
-    or with `resume="pretrained"`, a new run starts from those weights. Ctrl-C ends training early.
-    `out` must be empty, unless `overwrite` allows an earlier run there to be replaced.
+    Args:
+        out: The folder for the policy, which must be empty. The default is a new one under runs/.
+        resume: A run's folder, to finish that run, or with a new budget to train it that much more.
+            With `out` too, or with "pretrained", a new run starts from those weights.
+        overwrite: Whether an earlier run in `out` may be replaced.
+        config: A TOML file of settings.
+        episodes: The number of boards in the closing evaluation. The default depends on the size.
+        progress: A function that is called with a status and the share done.
+        **settings: The keywords of the game, `adaptive`, and training settings such as `seconds`,
+            `steps` and `seed`, which docs/training.md lists. They override those in `config`.
+
+    Returns:
+        The run, with its folder and its closing evaluation.
+
+    Examples:
+        >>> import relenv_agents
+        >>> run = relenv_agents.train(n=3, m=3, steps=100, episodes=2, out="runs/tiny")
+        >>> run.evaluation["trained"].mean <= run.evaluation.ceiling
+        True
     """
     require_training()
     from ..learning.adversary import PolicyAdversary

@@ -19,11 +19,24 @@ _GAIN = 10  # lets Adam's small steps reach useful scores within seconds
 
 
 class Network(nn.Module):
-    """The network of `train`. Its weights do not depend on the size of the board.
+    """The torch network of `train`. Its weights do not depend on the size of the board.
 
-    A linear rule scores the entries, and the layers add to the scores of its best `candidates`.
-    With 0 they see every entry, by only the inputs that go by row types. `prior` names the
-    hand-set scores that the learned ones are added to.
+    A linear rule scores the entries, and the layers add to the scores of the best of them.
+
+    Args:
+        width: The number of channels in a layer.
+        depth: The number of pooling layers.
+        generator: The source of the first weights. The default is torch's global generator.
+        candidates: How many of the rule's best entries the layers see. With 0 they see every entry,
+            by only the inputs that go by row types.
+        prior: The name of the hand-set scores that the learned ones are added to.
+
+    Examples:
+        >>> import gymnasium, relenv_agents, torch
+        >>> observations, infos = gymnasium.make_vec("relenv:relenv/Reveal-v0", 2, n=3, m=4).reset()
+        >>> logits, values = relenv_agents.Network()(torch.as_tensor(observations), n=3, m=4)
+        >>> logits.shape, values.shape
+        (torch.Size([2, 12]), torch.Size([2, 1]))
     """
 
     candidates, prior = 0, "cost"  # for one that SB3 pickled without them
@@ -51,7 +64,18 @@ class Network(nn.Module):
     def forward(
         self, values: Tensor, n: int, m: int, observation: str = "features", adaptive: bool = False
     ) -> tuple[Tensor, Tensor]:
-        """From a batch of observations: each action's logit, unmasked, and values as (batch, 1)."""
+        """Score the actions and the positions of a batch of games.
+
+        Args:
+            values: The observations, with a line for each game.
+            n: The number of rows.
+            m: The number of columns.
+            observation: The name of the observation.
+            adaptive: Whether the actions are those of `AdaptiveReveal`.
+
+        Returns:
+            Each action's logit, not yet masked, and each position's value, as (batch, 1).
+        """
         screen = Screen(len(values), n, m, observation, adaptive, self.candidates)
         found = screen(values.cpu().numpy(), self.screening_rule())
         inputs, actions = (torch.from_numpy(part).to(values.device) for part in found[:2])

@@ -15,10 +15,27 @@ from .network import Network
 
 
 class EntryPolicy(MaskableActorCriticPolicy):
-    """Pass it to `MaskablePPO` in place of "MlpPolicy".
+    """`Network` as a policy for sb3-contrib. Pass it to `MaskablePPO` in place of "MlpPolicy".
 
-    It reads `n`, `m` and `observation` from the observation space, unless `policy_kwargs` has them.
-    Policies for several sizes may share one `network`.
+    `MaskablePPO` supplies the first three arguments, and takes the others as `policy_kwargs`.
+
+    Args:
+        observation_space: The environment's observation space.
+        action_space: The environment's action space.
+        lr_schedule: The learning rate, as a function of the share of training that is left.
+        n: The number of rows. Unless both `n` and `m` are given, they and `observation` are read
+            from the observation space.
+        m: The number of columns.
+        observation: The name of the observation.
+        network: The network, which policies for several sizes may share. The default is a new one.
+        **kwargs: Further keywords of sb3-contrib's `MaskableActorCriticPolicy`.
+
+    Examples:
+        >>> import relenv_agents, sb3_contrib
+        >>> envs = relenv_agents.make_vec_env("relenv/Reveal-v0", 2, n=3, m=3)
+        >>> model = sb3_contrib.MaskablePPO(relenv_agents.EntryPolicy, envs, n_steps=32)
+        >>> model.learn(64).num_timesteps
+        64
     """
 
     def __init__(

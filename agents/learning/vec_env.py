@@ -105,10 +105,22 @@ def _slot_infos(infos: dict[str, np.ndarray]) -> list[dict[str, Any]]:
 
 
 def make_vec_env(id: str, n_envs: int = 1, seed: int | None = None, **kwargs: Any) -> VecEnv:
-    """An SB3 `VecEnv` of any relenv game, with the keywords of `gymnasium.make`.
+    """Make a Stable-Baselines3 `VecEnv` of any relenv game.
 
-    It is native for the matrix games, and SB3's own `DummyVecEnv` for the others. Neither has a
-    monitor: wrap it in `VecMonitor` to log returns.
+    Args:
+        id: The game's id, such as "relenv/Reveal-v0".
+        n_envs: The number of games that step together.
+        seed: If given, the seed of the first reset.
+        **kwargs: The keywords of `gymnasium.make`.
+
+    Returns:
+        A native `VecEnv` for the matrix games, and SB3's own `DummyVecEnv` for the others. Neither
+        has a monitor, so wrap it in `VecMonitor` to log returns.
+
+    Examples:
+        >>> import relenv_agents
+        >>> relenv_agents.make_vec_env("relenv/Reveal-v0", 4, seed=0, n=3, m=2).reset().shape
+        (4, 66)
     """
     ids = [known for known in gymnasium.registry if known.startswith("relenv/")]
     id = check_choice("id", str(id).removeprefix("relenv:"), ids)
