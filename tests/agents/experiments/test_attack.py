@@ -86,3 +86,21 @@ def test_illegal_actions_are_reported():
     found = attack(["01", "10"], adversary=lambda observation, mask, rng: 0)
     assert found.illegal == found.to_json()["illegal"] == 3
     assert "illegal actions replaced by random legal ones: 3" in str(found)
+
+
+@pytest.mark.parametrize("adversary", ["greedy", "pretrained"])
+def test_ctrl_c_in_the_first_game_keeps_it_so_far(adversary):
+    def interrupt(mistakes, upper):
+        if mistakes >= 3:
+            raise KeyboardInterrupt
+
+    found = attack(n=70, m=70, adversary=adversary, progress=interrupt)
+    assert found.interrupted and found.unfinished
+    assert found.mistakes >= 3 and found.witness.faults() == []
+
+
+@pytest.mark.slow
+def test_a_search_whose_opening_outlasts_its_seconds_still_ends_with_a_whole_game():
+    found = attack(n=2048, m=32, noise=20, seconds=0)
+    assert len(found.witness.order) == 2048 * 32 and found.witness.faults() == []
+    assert found.mistakes >= attack(n=2048, m=32, noise=20, adversary="contradict").mistakes
