@@ -35,6 +35,8 @@ class Ppo:
         self, network: Network, boards: Boards, recipe: Recipe, seed: int, optimizer: Any
     ) -> None:
         setting, self.left = boards.setting, 1.0
+        # PPO cannot see what the rule keeps off the shortlist, and so spoils one that has evolved.
+        network.direct.requires_grad_(recipe.evolution == 0)
         envs, rollout, minibatch = rollout_shape(setting, recipe)
         self.env = env = RolloutVecEnv(boards, envs, recipe, network, seed)
         env.reset()
