@@ -35,11 +35,10 @@ class Curve:
 
     def watch(self, trainer: "Trainer") -> None:
         share, began = trainer.clock.share_used(), time.perf_counter()
-        allowed = _CURVE_SHARE * trainer.clock.seconds
         if self.seconds is None:
             self._begin(trainer)
             self.seconds = time.perf_counter() - began
-        elif self.marks and self.marks[0] <= share < 1 and self._spent + self.seconds <= allowed:
+        elif self.marks and self.marks[0] <= share < 1 and self._can_afford(trainer):
             self._add(trainer, self._play(0, len(self.suite.boards), Budget()))
         self.marks = [mark for mark in self.marks if mark > share]
         self._spent += time.perf_counter() - began
@@ -53,6 +52,12 @@ class Curve:
         rows = [dict(zip(_COLUMNS, point, strict=False)) for point in points]
         write_csv(trainer.folder / "curve.csv", rows, _COLUMNS)
         _draw(trainer.folder / "curve.png", points, count, found)
+
+    def _can_afford(self, trainer: "Trainer") -> bool:
+        """A point may take only a small share of the seconds, and fewer steps than led to it."""
+        board, last = self.suite.boards[0], trainer.curve[-1][0] if trainer.curve else 0
+        in_time = self._spent + (self.seconds or 0) <= _CURVE_SHARE * trainer.clock.seconds
+        return in_time and len(self.suite.boards) * board.n * board.m <= trainer.steps - last
 
     def _add(self, trainer: "Trainer", scores: list[int]) -> None:
         """Add a point, if the games were all finished and the policy has learned since the last."""

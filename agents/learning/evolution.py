@@ -30,12 +30,8 @@ class Evolution:
     """
 
     def __init__(self, network: Network, boards: Boards, recipe: Recipe, seed: int) -> None:
-        setting, self.network, self.boards, self.spread = (
-            boards.setting,
-            network,
-            boards,
-            recipe.spread,
-        )
+        self.network, self.boards, self.spread = network, boards, recipe.spread
+        setting = boards.setting
         entries = min(_ENTRIES, (recipe.steps or 2**62) // (2 * _GENERATIONS))
         count = min(max(entries // (setting.n * setting.m), _FEWEST), _MOST)
         self.random = np.random.default_rng(seed)

@@ -58,7 +58,7 @@ def test_train_names_its_policy_and_several_seeds_evaluate_as_one(run):
     for seed in 0, 1:
         line = f"train --size 4x4 --steps 64 --set width=8 --seed {seed} --out runs/{seed} --json"
         status, out, _ = run(line)
-        assert (status, json.loads(out)["results"][2]["adversary"]) == (0, "trained")
+        assert (status, json.loads(out)["results"][-1]["adversary"]) == (0, "trained")
     (result,) = json.loads(run("evaluate runs --size 4x4 --episodes 3 --json")[1])["results"]
     assert [len(scores) for scores in result["scores"]] == [3, 3]
 
