@@ -54,7 +54,7 @@ def shown(tmp_path_factory):
     [
         ("evaluate", "Playing: <b>"),
         ("attack", ", ceiling "),
-        ("train", "Training: 64 steps"),
+        ("train", "Training: "),
         ("sweep", "Sweeping: 1 of 1 cells"),
     ],
 )

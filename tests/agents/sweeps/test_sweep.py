@@ -161,7 +161,7 @@ def test_cells_of_release_0_1_0_with_a_users_own_inputs_keep_their_numbers(tmp_p
     found = relenv_agents.sweep(tmp_path / "grid.toml", tmp_path / "out")
     assert (found.reused, found.ran, found.failed) == (4, 0, {})
     for old, new in zip(before, results(tmp_path / "out"), strict=True):
-        assert new == old | {"release": "0.1.0"}
+        assert new == old | {"release": "0.1.0", "untrained": ""}
 
     monkeypatch.syspath_prepend(tmp_path)
     live = {"sizes": "3x3", "adversaries": import_module("stride").play, "episodes": 2}
