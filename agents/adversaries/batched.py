@@ -144,21 +144,22 @@ class BatchAdversary(Adversary):
 
     def _play(self, games: Games, budget: Budget) -> Iterator[Outcome]:
         batch, illegal, finished = games.batch, np.zeros(len(games), np.int64), False
-        interrupted = False
+        interrupted, is_timed = False, budget.began is not None
         try:
             while not finished:
                 finished = batch.step(self.act(games)) == len(games)
                 illegal += batch.count_of("illegal")
-                if budget.began is not None and budget.is_overdue(
-                    int(batch.episodes.mistakes.max())
-                ):
+                if is_timed and budget.is_overdue(int(batch.episodes.mistakes.max())):
                     break
         except KeyboardInterrupt:
             interrupted = True
-        for index, (count, over) in enumerate(
-            zip(illegal.tolist(), batch.finished().tolist(), strict=True)
-        ):
-            yield Outcome(batch.witness(index), None, count, interrupted, unfinished=not over)
+        for index, over in enumerate(batch.finished()):
+            yield Outcome(
+                batch.witness(index),
+                illegal=int(illegal[index]),
+                interrupted=interrupted,
+                unfinished=not over,
+            )
 
 
 def _kind(game: tuple[Setting, int]) -> tuple[Any, ...]:
