@@ -8,6 +8,7 @@ numba is imported at the first call, because importing it takes longer than most
 
 from .decorators import bind, compiled, in_python, jit, link, linked, routine
 from .states import Uncompiled, arrays_of, assign, nbytes, slot, stack
+from .waits import working_time
 
 __all__ = [
     "Uncompiled",
@@ -23,4 +24,5 @@ __all__ = [
     "routine",
     "slot",
     "stack",
+    "working_time",
 ]

@@ -15,10 +15,11 @@ from numba.core.typing.templates import (
     infer_getattr,
     infer_global,
 )
-from numba.extending import lower_builtin, overload, register_jitable
+from numba.extending import lower_builtin, overload
 
+from . import copies  # noqa: F401 - registers `slot` and `assign`
+from .pipeline import Callee
 from .sources import Source, methods_of, role_of
-from .states import assign, slot
 
 # A callee would inherit any option left out here from its first caller.
 OPTIONS: Any = {
@@ -94,7 +95,7 @@ def _dispatcher(function: Any, kinds: tuple[Any, ...]) -> Any:
     key = function, Source(function, kinds).digest
     if key not in _dispatchers:
         options = _ROUTINE if role_of(function) == "routine" else _INLINED
-        _dispatchers[key] = numba.njit(inspect.unwrap(function), **options)
+        _dispatchers[key] = Callee(inspect.unwrap(function), options)
     return _dispatchers[key]
 
 
@@ -128,38 +129,3 @@ class _Methods(AttributeTemplate):
     def resolve(self, state: Any, name: str) -> Any:
         method = None if name in state.fields else methods_of(state.instance_class).get(name)
         return method and types.BoundFunction(_register(method), state)
-
-
-@overload(slot, _INLINED, strict=False)
-def _slot(kind: Any, index: Any) -> Any:
-    classes: dict[str, type] = {}
-    body = _over_arrays(kind, "", "state{0}[index]", classes)
-    return eval(f"lambda state, index: {body}", classes)
-
-
-@overload(assign, _INLINED, strict=False)
-def _assign(kind: Any, source: Any) -> Any:
-    body = _over_arrays(kind, "", "copy(state{0}, source{0})", None)
-    return eval(f"lambda state, source: ({body}, None)[1]", {"copy": _copy_array})
-
-
-def _over_arrays(kind: Any, path: str, leaf: str, classes: dict[str, type] | None) -> str:
-    """Spell out an expression over a state's arrays, since numba cannot loop over mixed tuples.
-
-    With `classes`, it rebuilds the named tuples, and their classes are added there.
-    """
-    if not hasattr(kind, "instance_class"):
-        return leaf.format(path) if isinstance(kind, types.Array) else f"state{path}"
-    name = ""
-    if classes is not None:
-        name = f"class_{len(classes)}"
-        classes[name] = kind.instance_class
-    parts = [_over_arrays(field, f"{path}[{i}]", leaf, classes) for i, field in enumerate(kind)]
-    return f"{name}({', '.join(parts)},)"
-
-
-@register_jitable(**_INLINED)
-def _copy_array(target: Any, source: Any) -> None:
-    to, of = target.flat, source.flat
-    for index in range(source.size):
-        to[index] = of[index]

@@ -18,7 +18,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from . import cache, calls
 from .interpreter import interpret
 from .interrupts import deferred_interrupts, deliver_interrupt
+from .pipeline import KernelPipeline
 from .sources import Source
+from .waits import explain_wait, waiting
 
 __all__ = ["compute_fingerprint", "kernel_for", "link", "typeof"]
 
@@ -39,7 +41,7 @@ def link(function: Any, args: tuple[Any, ...]) -> None:
 
 
 def _build(function: Any, args: tuple[Any, ...]) -> Any:
-    with deferred_interrupts(), global_compiler_lock:
+    with deferred_interrupts(), waiting(), global_compiler_lock:
         kinds = tuple(map(typeof, args))
         source = Source(function, kinds)
         key = function, kinds, source.digest
@@ -60,9 +62,12 @@ def _compile(function: Any, kinds: tuple[Any, ...], source: Source) -> Any:
     # symbol, and a process that loaded both would run one for the other.
     FunctionIdentity._unique_ids = itertools.count(secrets.randbits(62))
     calls.prepare(source)
-    dispatcher = numba.njit(function, **calls.OPTIONS, nogil=True)
+    dispatcher = numba.njit(function, **calls.OPTIONS, nogil=True, pipeline_class=KernelPipeline)
     dispatcher.compile(kinds)
-    return dispatcher.overloads[kinds]
+    kernel = dispatcher.overloads[kinds]
+    for environment in kernel._find_referenced_environments():  # a callee's `print` needs its own
+        kernel.library.codegen.set_env(environment.env_name, environment)
+    return kernel
 
 
 class _BetweenPasses(event.Listener):
@@ -70,6 +75,7 @@ class _BetweenPasses(event.Listener):
 
     def on_start(self, details: event.Event) -> None:
         deliver_interrupt()
+        explain_wait()
 
     def on_end(self, details: event.Event) -> None:
         pass

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from .interrupts import deferred_interrupts
 from .states import Uncompiled
+from .waits import waiting
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -104,6 +105,6 @@ def _kernel(function: Callable[..., Any], args: tuple[Any, ...]) -> Callable[...
 
 @cache
 def _compiler() -> ModuleType:
-    with deferred_interrupts():
+    with deferred_interrupts(), waiting():
         from . import compiler
     return compiler

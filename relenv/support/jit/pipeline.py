@@ -1,0 +1,105 @@
+"""numba's pipeline, without the work that kernels do not need. That halves the time to compile."""
+
+from typing import Any
+
+import llvmlite.binding
+from numba.core import ir, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
+from numba.core.datamodel import default_manager, models
+from numba.core.lowering import Lower
+from numba.core.registry import CPUDispatcher
+from numba.core.typed_passes import NativeLowering
+
+from .sources import role_of
+
+
+class KernelPipeline(Compiler):
+    def define_pipelines(self) -> Any:
+        (manager,) = super().define_pipelines()
+        manager.passes = [
+            (_Lowering if step is NativeLowering else step, label) for step, label in manager.passes
+        ]
+        manager.finalize()
+        return [manager]
+
+
+class Callee(CPUDispatcher):
+    """Compiles a function only as far as LLVM's IR, which each kernel that calls it finishes.
+
+    numba would also optimise it alone, and make machine code that nothing runs.
+    """
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        options = options | {"nopython": True}
+        super().__init__(function, targetoptions=options, pipeline_class=_CalleePipeline)
+
+    def add_overload(self, result: Any) -> None:
+        self.overloads[tuple(result.signature.args)] = result
+
+
+class _CalleePipeline(KernelPipeline):
+    def define_pipelines(self) -> Any:
+        self.state.flags.no_compile = True
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), "callee")
+        return super().define_pipelines()
+
+
+class _CalleeLibrary(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        """Only shrink the code, so that its callers have less to copy."""
+        passes = llvmlite.binding.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(self._final_module, self._codegen._pass_builder(opt=0))
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Lower(Lower):
+    """Spares LLVM the copies of whole states that numba makes to and from the stack."""
+
+    def init(self) -> None:
+        super().init()
+        for line in self.blocks[min(self.blocks)].find_insts(ir.Assign):
+            name = line.target.name
+            if isinstance(line.value, ir.Arg) and len(self.func_ir._definitions[name]) == 1:
+                self._singly_assigned_vars.add(name)
+
+    def delvar(self, name: str) -> None:
+        if self.context.enable_nrt:
+            super().delvar(name)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(NativeLowering):
+    _name = "relenv_lowering"
+    lowering_class = _Lower
+
+
+class _StateModel(models.TupleModel):
+    """Passes a state as one argument. numba would take it apart into hundreds at every call."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+
+def _model(manager: Any, kind: Any) -> Any:
+    return (_StateModel if role_of(kind.instance_class) else models.TupleModel)(manager, kind)
+
+
+default_manager.register(types.NamedTuple, _model)
