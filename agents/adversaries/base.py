@@ -82,16 +82,13 @@ class Adversary(ABC):
         for setting, seed in zip(settings, seeds, strict=True):
             yield self.play(setting, seed, budget)
 
-    def warm_up(self, setting: Setting) -> None:  # noqa: B027
-        """Compile what playing this kind of board needs, so that a timed game leaves that out."""
+    def check(self, setting: Setting) -> None:  # noqa: B027
+        """Refuse a game that it cannot play. A command asks this before it plays any game.
+
+        Args:
+            setting: The game. To refuse it, raise `relenv.InputError`.
+        """
 
     def sampling(self) -> Adversary:
         """The form of this adversary whose games vary most usefully, for a best of many."""
         return self
-
-
-def miniature(setting: Setting) -> Setting:
-    """A setting that needs the same kernels. With edges that is any size, so it is a tiny one."""
-    if not setting.learner.edges:
-        return setting
-    return Setting.of(n=2, m=2, learner=setting.learner, adaptive=setting.adaptive).drawn(0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,12 +17,13 @@ from relenv.learners.forecast import Forecast, make_forecast
 from relenv.learners.trial import Shown
 from relenv.support.jit import compiled, jit
 from relenv.support.rng import Rng, below, make_rng
+from relenv.support.stages import stages
 
-from .base import Adversary, Outcome, miniature
+from .base import Adversary, Outcome
 from .budget import Budget
 from .closest_call import AskedCall, ClosestCall
 
-_STAGE_ENTRIES = 2**24  # one trial may change every entry's vote
+_STAGE_ENTRIES = 2**22  # one trial may change every entry's vote
 
 
 class Baseline(Adversary):
@@ -31,30 +32,22 @@ class Baseline(Adversary):
         """Allocate an `Observer` that also has `choose`, which returns the next action."""
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        stages, interrupted = self.stages(setting, seed), False
-        game = next(stages)
+        budget = budget.from_now()
+        return self.play_until(setting, seed, lambda game: budget.is_overdue(game.mistakes))
+
+    def play_until(self, setting: Setting, seed: int, stop: Callable[[LiveGame], bool]) -> Outcome:
+        """Play one game, and ask `stop` now and then whether to leave it unfinished."""
+        game, interrupted = LiveGame.allocate(setting, self.chooser(setting, seed)), False
+        game.episode.replace_rng[:] = make_rng(seed, stream=1)
+        play_on(game.learner, game.episode, 0)
+        most = max(_STAGE_ENTRIES // (setting.n * setting.m), 1)
         try:
-            while game.episode.left[0] and not budget.is_overdue(game.mistakes):
-                next(stages)
+            for part in stages(int(game.episode.left[0]), lambda: stop(game), most):
+                play_on(game.learner, game.episode, part.stop - part.start)
         except KeyboardInterrupt:
             interrupted = True
         unfinished = bool(game.episode.left[0])
         return Outcome(Witness.of_game(game), interrupted=interrupted, unfinished=unfinished)
-
-    def stages(self, setting: Setting, seed: int) -> Iterator[LiveGame]:
-        """Yield the game at its start, now and then as it goes, and at its end."""
-        game = LiveGame.allocate(setting, self.chooser(setting, seed))
-        game.episode.replace_rng[:] = make_rng(seed, stream=1)
-        # Ctrl-C and the clock are seen between stages. A partition vote's trial can be very slow.
-        most = _STAGE_ENTRIES // (setting.n * setting.m) if setting.learner.edges else 0
-        trials, stage = 0, min(max(most, 4), 4096)
-        while play_on(game.learner, game.episode, trials):
-            trials = stage
-            yield game
-        yield game
-
-    def warm_up(self, setting: Setting) -> None:
-        next(self.stages(miniature(setting), 0))
 
 
 class Random(Baseline):
@@ -80,15 +73,14 @@ class Greedy(Baseline):
 
 
 @jit
-def play_on(learner: State, episode: Episode, trials: int) -> bool:
-    """Let the observer choose up to so many trials; 0 begins the game. Returns if any is left."""
+def play_on(learner: State, episode: Episode, trials: int) -> None:
+    """Let the observer choose up to so many trials. With 0, begin the game."""
     if trials == 0:
         episode.game.deal(episode.deal_rng)
         episode.begin(learner)
     for _ in range(min(episode.left[0], trials)):
         action = episode.observer.choose(learner, episode.shown, episode.game, episode.replace_rng)
         episode.act(learner, action, REPLACE)
-    return episode.left[0] > 0
 
 
 class AnyAction(NoObserver):

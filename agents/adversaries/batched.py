@@ -139,17 +139,18 @@ class BatchAdversary(Adversary):
                 part = slice(start, start + count)
                 yield from self._play(Games(boards[part], their_seeds[part], observation), budget)
 
-    def warm_up(self, setting: Setting) -> None:
-        Games([setting], [0], self.observes(setting)).batch.step([0])
+    def check(self, setting: Setting) -> None:
+        self.observes(setting)
 
     def _play(self, games: Games, budget: Budget) -> Iterator[Outcome]:
         batch, illegal, finished = games.batch, np.zeros(len(games), np.int64), False
-        interrupted, is_timed = False, budget.began is not None
+        budget, interrupted = budget.for_boards(len(games)), False
+        is_watched = budget.seconds is not None or budget.progress is not None
         try:
             while not finished:
                 finished = batch.step(self.act(games)) == len(games)
                 illegal += batch.count_of("illegal")
-                if is_timed and budget.is_overdue(int(batch.episodes.mistakes.max())):
+                if is_watched and budget.is_overdue(int(batch.episodes.mistakes.max())):
                     break
         except KeyboardInterrupt:
             interrupted = True

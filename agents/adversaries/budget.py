@@ -9,9 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from relenv.support.checks import InputError, check_int, quote
-
-_CALL_SECONDS = 0.02  # a kernel cannot be interrupted, so each call is about this short
-_LEAST_SECONDS = 1.0
+from relenv.support.jit import working_time
+from relenv.support.stages import STAGE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,8 @@ class Budget:
     target: int | None = None  # stop on reaching this many mistakes
     workers: int | None = None  # None for every core that the process may use
     progress: Callable[[int], None] | None = None  # told the count now and then
-    began: float | None = None  # the `time.perf_counter()` from which the seconds count
+    began: float | None = None  # the `working_time()` from which the seconds count
+    grace: float = 1.0  # the seconds that a game gets, however few are given
 
     def __post_init__(self) -> None:
         seconds = self.seconds
@@ -43,18 +43,34 @@ class Budget:
 
     def from_now(self) -> Budget:
         """This budget with its seconds running, so that all its clocks show the same time."""
-        return self if self.began is not None else replace(self, began=time.perf_counter())
+        return self if self.began is not None else replace(self, began=working_time())
 
-    def is_overdue(self, mistakes: int) -> bool:
-        """Report a game's count so far, and return whether to stop in mid-game.
+    def for_boards(self, count: int) -> Budget:
+        """The running budget of so many boards that are played together."""
+        if self.began is not None or self.seconds is None:
+            return self.from_now()
+        return replace(self, seconds=max(self.seconds, self.grace) * count).from_now()
 
-        Only seconds that are running are a deadline, and each game gets a moment however few.
-        """
-        if self.progress is not None:
+    def part(self, parts: int) -> Budget:
+        """Of seconds that are running, one of so many equal parts of what is left."""
+        if self.began is None or self.seconds is None:
+            return self
+        left = max(self.seconds - self.clock().elapsed(), 0)
+        return replace(self, seconds=left / parts, began=working_time())
+
+    def is_overdue(self, mistakes: int | None = None) -> bool:
+        """Whether running seconds stop a game before its end. Its count so far is reported."""
+        if self.progress is not None and mistakes is not None:
             self.progress(mistakes)
         if self.began is None or self.seconds is None:
             return False
-        return time.perf_counter() - self.began > max(self.seconds, _LEAST_SECONDS)
+        return working_time() - self.began > max(self.seconds, self.grace)
+
+    def extended(self, seconds: float) -> Budget:
+        """This budget with so many more seconds, or fewer, if it has any."""
+        if self.seconds is None:
+            return self
+        return replace(self, seconds=max(self.seconds + seconds, 0))
 
     def clock(self) -> Clock:
         """A clock for this budget. It starts now, unless the seconds are running already."""
@@ -62,7 +78,7 @@ class Budget:
 
 
 class Clock:
-    """Measures what is spent of a budget. Whoever does an iteration adds it to `used`."""
+    """Measures what is spent of a budget, without compiling. Each iteration is added to `used`."""
 
     def __init__(self, budget: Budget, iterations: int | None, parent: Clock | None = None) -> None:
         self.budget, self.began, self.used = budget, budget.began or 0.0, 0
@@ -77,7 +93,7 @@ class Clock:
         return Clock(self.budget, iterations, self)
 
     def elapsed(self) -> float:
-        return time.perf_counter() - self.began
+        return working_time() - self.began
 
     def within(self, share: float = 1.0) -> bool:
         """Whether less than this share of the budget is used."""
@@ -95,10 +111,10 @@ class Clock:
 
         The kernel is given a number of iterations, and returns how many it used.
         """
-        began = time.perf_counter()
+        began = time.perf_counter()  # the working time stands still while any thread compiles
         count = math.ceil(min(self.iterations * share, most, self.used + self._batch)) - self.used
         self.used += (done := kernel(count))
-        if time.perf_counter() - began > _CALL_SECONDS:
+        if time.perf_counter() - began > STAGE_SECONDS:
             self._batch = max(self._batch // 2, 1)
         elif done == self._batch:
             self._batch *= 2

@@ -46,8 +46,8 @@ class CheckedAdversary(Adversary):
         games = self.own.play_all(settings, seeds, budget)
         return starmap(self._checked, zip(games, settings, strict=True))
 
-    def warm_up(self, setting: Setting) -> None:
-        self.own.warm_up(setting)
+    def check(self, setting: Setting) -> None:
+        self.own.check(setting)
 
     def sampling(self) -> Adversary:
         return CheckedAdversary(self.own.sampling())

@@ -44,8 +44,8 @@ def attack(
     from ..experiments.progress import progress
 
     check_files([out], [game["file"], game["learner"], adversary], overwrite)
-    game = options.game_keywords(**game)
     with progress("Attacking") as update:
+        game = options.game_keywords(**game)
         found = attack(
             adversary=adversary,
             seconds=seconds,

@@ -27,7 +27,7 @@ from .output import print_json
 @option("--episodes", type=int, help="Boards.  [default: 100; all of a suite; 5 to search FILE]")
 @option("--best-of", metavar="N", default=1, help="Also report the best of N games.")
 @options.beam
-@option("--seconds", type=float, help="What a search may spend on a board.")
+@option("--seconds", type=float, help="The time for each board.")
 @options.search_budget
 @options.observation
 @option("--csv", type=Path, metavar="OUT", help="Write the results as CSV.")
@@ -52,8 +52,9 @@ def evaluate(
     An ADVERSARY is random, greedy, search, exact, geometric, contradict, pretrained, as-given, a
     witness or order file, a folder that train wrote, a folder of such folders, or module:name.
     """
+    from ..adversaries import Budget
     from ..experiments import reports
-    from ..experiments.evaluate import evaluate
+    from ..experiments.evaluate import compare, prepare
     from ..experiments.progress import progress
     from ..experiments.tables import Comparison
 
@@ -62,14 +63,18 @@ def evaluate(
         reports.check_plot_path(plot)
     names, file = _split(adversaries)
     rules = {key: given.pop(key) for key in ("k", "noise")}
-    boards = []
-    if file is not None or sizes or not suites:
-        boards += [options.game_keywords(file, size, **rules) for size in sizes or (None,)]
-    boards += [{"suite": s, **options.rule_keywords(**rules), **options.reading()} for s in suites]
-    learners = _learners(learner, beta)
+    budget = Budget(given.pop("seconds"), given.pop("iterations"))
+    best_of = given.pop("best_of")
     with progress("Playing") as update:
-        given |= {"progress": update, "optimize": file is not None}
-        found = [evaluate(names, **given, **game, **each) for game in boards for each in learners]
+        games = []
+        if file is not None or sizes or not suites:
+            games += [options.game_keywords(file, size, **rules) for size in sizes or (None,)]
+        games += [
+            {"suite": s, **options.rule_keywords(**rules), **options.reading()} for s in suites
+        ]
+        learners = _learners(learner, beta)
+        jobs = [prepare(names, **given, **game, **each) for game in games for each in learners]
+        found = [compare(*job, budget, best_of, update, optimize=file is not None) for job in jobs]
     if json:
         print_json(found[0].to_json() if len(found) == 1 else [each.to_json() for each in found])
     elif len(learners) > 1:
@@ -92,14 +97,11 @@ def _learners(names: tuple[str, ...], betas: tuple[str, ...]) -> list[dict[str, 
 
     learners = [options.resolve_learner(name) for name in dict.fromkeys(names)] or [DEFAULT]
     has_beta = ["beta" in make_learner(each, n=2, m=2, k=2).parameters() for each in learners]
-    found = [
+    return [
         {"learner": learner, "beta": beta}
         for learner, takes_one in zip(learners, has_beta, strict=True)
         for beta in (dict.fromkeys(betas) if betas and (takes_one or not any(has_beta)) else [None])
     ]
-    for each in found:  # refuse a bad beta before any game
-        make_learner(**each, n=2, m=2, k=2)
-    return found
 
 
 def _split(arguments: tuple[str, ...]) -> tuple[list[str], Path | None]:

@@ -9,16 +9,13 @@ from relenv.support.tables import Table
 from .output import print_line
 
 if TYPE_CHECKING:
-    from relenv import Audit, Witness
+    from relenv import Audit
 
 MOST_LINES = 12  # of one table; `relenv.audit` has every number
 
 
-def explain(witness: Witness) -> None:
+def explain(found: Audit) -> None:
     """Print the forces of the mistakes, the weight over time, and the slack in Lemmas 1 to 3."""
-    from relenv import audit
-
-    found = audit(witness)
     _show_forces(found)
     _show_types(found)
     _show_weight(found)

@@ -22,19 +22,24 @@ def replay(file: Path, gif: Path | None, fps: int, learner: str | None, overwrit
     from relenv import Witness
     from relenv.rendering.matrix import replay_scenes
 
+    from ..experiments.progress import progress
+
     check_files([gif], [file, learner], overwrite)
-    witness = Witness.load(file, options.resolve_learner(learner))
+    with progress(f"Replaying {file}"):
+        witness = Witness.load(file, options.resolve_learner(learner))
+        faults = witness.faults()
     if gif is not None:
         from relenv.rendering.picture import save_gif
 
-        with writing(gif, overwrite) as place:
+        with writing(gif, overwrite) as place, progress("Drawing"):
             save_gif(replay_scenes(witness), place, fps)
     else:
         from relenv.rendering.text import watch
 
-        *earlier, last = replay_scenes(witness)
+        with progress("Drawing"):
+            *earlier, last = replay_scenes(witness)
         for scene in [*earlier, last] if sys.stdout.isatty() else [last]:
             watch([scene], pause=1 / fps)
-    if faults := witness.faults():
+    if faults:
         print_note(f"{file}: FALSE: {'; '.join(faults)}")
         raise click.exceptions.Exit(1)

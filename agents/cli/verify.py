@@ -19,6 +19,7 @@ def verify(witnesses: tuple[Path, ...], learner: str | None, explain: bool, json
     """Replay witnesses. The status is 1 if a claim is false, and 2 if a file is malformed."""
     from relenv import InputError, Witness, audit
 
+    from ..experiments.progress import progress
     from .explain import explain as show_audit
 
     own = options.resolve_learner(learner)
@@ -27,8 +28,10 @@ def verify(witnesses: tuple[Path, ...], learner: str | None, explain: bool, json
         report: dict[str, Any] = {"file": str(path), "valid": False}
         reports.append(report)
         try:
-            witness = Witness.load(path, own)
-            faults = witness.faults()
+            with progress(f"Replaying {path}"):
+                witness = Witness.load(path, own)
+                faults = witness.faults()
+                audited = audit(witness) if explain and (json or not faults) else None
         except InputError as error:
             status, report["error"] = 2, str(error)
             print_note(f"relenv: {error}")
@@ -37,13 +40,13 @@ def verify(witnesses: tuple[Path, ...], learner: str | None, explain: bool, json
         report |= {"valid": not faults, "claimed": witness.mistakes, "faults": faults}
         report["mistakes"] = int(witness.mistaken().sum()) if faults else witness.mistakes
         if json:
-            report |= {"audit": audit(witness).to_json()} if explain else {}
+            report |= {"audit": audited.to_json()} if audited else {}
         elif faults:
             print_line(f"{path}: FALSE: {'; '.join(faults)}")
         else:
             print_line(f"{path}: ok: {witness.mistakes} mistakes by {witness.learner}")
-            if explain:
-                show_audit(witness)
+            if audited:
+                show_audit(audited)
     if json:
         print_json({"valid": status == 0, "results": reports})
     raise click.exceptions.Exit(status)

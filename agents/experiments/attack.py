@@ -11,12 +11,13 @@ from relenv.bounds import Bounds
 from relenv.games.setting import Setting
 from relenv.learners import DEFAULT
 from relenv.support.checks import check_int
+from relenv.support.jit import working_time
 from relenv.support.rng import make_rng
 from relenv.support.tables import Table, Tabular, data_frame
 
 from ..adversaries import Adversary, Budget, Outcome
 from .progress import Update, or_notebook
-from .registry import make_adversary, with_beam
+from .registry import check_limits, make_adversary, with_beam
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -167,14 +168,15 @@ def attack(
     adversary = make_adversary(adversary, observation)
     if beam is not None:
         adversary = with_beam(adversary, beam)
+    check_limits([adversary], [setting])
     with or_notebook(progress, "Attacking", as_status) as told:
-        adversary.warm_up(setting)
+        if adversary.searches and budget.is_empty:
+            budget = replace(budget, seconds=SECONDS)
+        began = working_time()
         bounds = setting.bounds(optimize=True)
         goal = budget.goal(bounds.upper)
         budget = replace(budget, target=goal, progress=_rising(told, bounds.upper))
-        if adversary.searches and budget.is_empty:
-            budget = replace(budget, seconds=SECONDS)
-        budget = budget.from_now()
+        budget = budget.extended(began - working_time()).from_now()
         if adversary.searches:
             outcome = adversary.play(setting, seed, budget)
         else:

@@ -1,6 +1,5 @@
 """A training's learning curve: its policy's mistakes on fixed boards, from the first step on."""
 
-import time
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from relenv.analysis.suites import Suite
+from relenv.support.jit import working_time
 
 from ..adversaries import Adversary, Budget
 from .reports import write_csv
@@ -34,14 +34,14 @@ class Curve:
         self._spent = 0.0
 
     def watch(self, trainer: "Trainer") -> None:
-        share, began = trainer.clock.share_used(), time.perf_counter()
+        share, began = trainer.clock.share_used(), working_time()
         if self.seconds is None:
             self._begin(trainer)
-            self.seconds = time.perf_counter() - began
+            self.seconds = working_time() - began
         elif self.marks and self.marks[0] <= share < 1 and self._can_afford(trainer):
             self._add(trainer, self._play(0, len(self.suite.boards), Budget()))
         self.marks = [mark for mark in self.marks if mark > share]
-        self._spent += time.perf_counter() - began
+        self._spent += working_time() - began
 
     def close(self, trainer: "Trainer", found: Evaluation, name: str) -> None:
         """End with the closing evaluation's point, and write curve.csv and curve.png."""
@@ -67,14 +67,14 @@ class Curve:
             points.append((trainer.steps, float(np.mean(scores)), len(scores)))
 
     def _begin(self, trainer: "Trainer") -> None:
-        began, seconds, count = time.perf_counter(), trainer.clock.seconds, len(self.suite.boards)
+        began, seconds, count = working_time(), trainer.clock.seconds, len(self.suite.boards)
         allowed = max(_POINT_SHARE * seconds, _POINT_SECONDS)
         if trainer.curve and trainer.curve[-1][2:]:  # a resumed run keeps its boards
             count, allowed = min(count, trainer.curve[-1][2]), np.inf
         budget = Budget(None if seconds == np.inf else seconds / 2).from_now()
         scores: list[int] = []
         done = 0
-        while done < count and (not done or 2 * (time.perf_counter() - began) < allowed):
+        while done < count and (not done or 2 * (working_time() - began) < allowed):
             stop = count if allowed == np.inf else min(max(2 * done, 1), count)
             scores, done = scores + self._play(done, stop, budget), stop
         self.suite = first_boards(self.suite, done)

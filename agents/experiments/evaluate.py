@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,16 +14,18 @@ from relenv.analysis.witness import Witness
 from relenv.games.setting import Setting
 from relenv.relations.readers import OPTIONS
 from relenv.support.checks import InputError, check_int, check_keywords
+from relenv.support.jit import working_time
 from relenv.support.storage import PathLike
 
 from ..adversaries import Adversary, Budget
 from ..adversaries.baselines import Greedy
 from .progress import or_notebook
-from .registry import make_adversary, runs_of, with_beam
+from .registry import check_limits, make_adversary, runs_of, with_beam
 from .results import Evaluation, Result, interval
 
 EPISODES = 100
 SEARCHES = 5  # of one matrix, where every episode is a whole search of it
+_LONG_GAME = 1.0  # the seconds after which progress is reported in mid-game
 
 Progress = Callable[[str, float], None]
 
@@ -58,7 +59,7 @@ def evaluate(
         best_of: Above 1, the best of this many sampled games is reported too.
         beam: If given, each learned policy also plays by a beam search of this width, in a row of
             its own.
-        seconds: The time that a search may spend on each board.
+        seconds: The time for each board. A search spends it, and it cuts any longer game short.
         iterations: The work that a search may spend on each board.
         workers: The most cores that a search may use. The default is all of them.
         observation: The name of the observation that an adversary of your own sees.
@@ -79,7 +80,21 @@ def evaluate(
     """
     check_keywords(game, evaluate, Setting.of, also=OPTIONS if suite else ())
     budget = Budget(seconds, iterations, workers=workers)
-    best_of = check_int("best_of", best_of, 1, 10**6)
+    by_name, boards = prepare(adversaries, episodes, seed, suite, beam, observation, **game)
+    with or_notebook(progress, "Playing") as update:
+        return compare(by_name, boards, budget, best_of, update, optimize, keep_games)
+
+
+def prepare(
+    adversaries: Any,
+    episodes: int | None,
+    seed: int,
+    suite: PathLike | None = None,
+    beam: int | None = None,
+    observation: str | None = None,
+    **game: Any,
+) -> tuple[dict[str, list[Adversary]], Suite]:
+    """Make the adversaries and the boards of `evaluate`, and refuse any pair past a limit."""
     by_name = _by_name(adversaries, observation)
     if beam is not None:
         by_name = _with_beams(by_name, beam)
@@ -92,8 +107,8 @@ def evaluate(
         raise InputError("a suite brings its own boards; leave out the size, matrix and adaptive")
     else:
         boards = load_suite(suite, episodes, seed, **game)
-    with or_notebook(progress, "Playing") as update:
-        return compare(by_name, boards, budget, best_of, update, optimize, keep_games)
+    check_limits([run for runs in by_name.values() for run in runs], boards.boards)
+    return by_name, boards
 
 
 def compare(
@@ -104,18 +119,17 @@ def compare(
     progress: Progress | None = None,
     optimize: bool = False,
     keep_games: bool = False,
-    deadlines: bool = False,
 ) -> Evaluation:
     """`evaluate`, once the adversaries and the boards are made.
 
-    With `deadlines`, each adversary has the budget's seconds for all of its games together.
+    The budget's seconds are for each board. If they are running already, all games share them.
     """
+    best_of = check_int("best_of", best_of, 1, 10**6)
 
-    def play(name: str, runs: list[Adversary]) -> _Games:
-        own = budget.from_now() if deadlines else budget
-        return _Games.of(name, runs, suite, suite.seeds, own, progress, keep_games)
+    def play(name: str, runs: list[Adversary], left: int = 1) -> _Games:
+        return _Games.of(name, runs, suite, suite.seeds, budget.part(left), progress, keep_games)
 
-    games = {name: play(name, runs) for name, runs in by_name.items()}
+    games = {name: play(name, by_name[name], len(by_name) - at) for at, name in enumerate(by_name)}
     greedy = [name for name, runs in by_name.items() if all(type(run) is Greedy for run in runs)]
     reference = games[greedy[0]] if greedy else None
     if reference is None and suite.best_known:
@@ -174,8 +188,14 @@ class _Games:
         scores, illegal, unfinished = np.zeros((len(runs), len(seeds)), np.int64), 0, 0
         best: Any = None
         kept: list[Witness] = []
-        runs[0].warm_up(suite.boards[0])
-        began = time.perf_counter()
+        began = ended = working_time()
+        done = 0.0
+
+        def in_mid_game(mistakes: int) -> None:
+            if progress is not None and working_time() > ended + _LONG_GAME:
+                progress(f"{name}, {mistakes:,} mistakes so far", done)
+
+        budget = replace(budget, progress=in_mid_game)
         for row, run in enumerate(runs):
             for board, outcome in enumerate(run.play_all(suite.boards, seeds, budget)):
                 if outcome.interrupted:
@@ -187,9 +207,10 @@ class _Games:
                 if best is None or witness.mistakes > best.mistakes:
                     notes = {**witness.notes, "adversary": name, "seed": seeds[board]}
                     best = replace(witness, notes=notes)
+                ended, done = working_time(), (row * len(seeds) + board + 1) / scores.size
                 if progress is not None:
-                    progress(name, (row * len(seeds) + board + 1) / scores.size)
-        return cls(scores, best, illegal, unfinished, time.perf_counter() - began, kept)
+                    progress(name, done)
+        return cls(scores, best, illegal, unfinished, working_time() - began, kept)
 
     def summary(self, name: str, ceilings: list[int]) -> Result:
         mean = float(self.scores.mean())

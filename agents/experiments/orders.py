@@ -3,6 +3,7 @@
 import csv
 import re
 from pathlib import Path
+from typing import Any
 
 from relenv.analysis.witness import TRIAL_COLUMNS, Witness
 from relenv.games.setting import Setting
@@ -21,8 +22,11 @@ class AsGiven(Adversary):
 
     name, varies = "as-given", False
 
+    def check(self, setting: Setting) -> None:
+        _relation(self, setting)
+
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        return Outcome(Witness.of(setting, _relation(self, setting).given_order()))
+        return _play(setting, _relation(self, setting).given_order(), budget)
 
 
 class StoredOrder(Adversary):
@@ -37,10 +41,13 @@ class StoredOrder(Adversary):
         self.witness = source if isinstance(source, Witness) else None
         self.pairs = [] if isinstance(source, Witness) else _read_pairs(source)
 
+    def check(self, setting: Setting) -> None:
+        _relation(self, setting)
+
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
         relation = _relation(self, setting)
         try:
-            return Outcome(Witness.of(setting, self._order(relation)))
+            return _play(setting, self._order(relation), budget)
         except InputError as error:
             raise InputError(f"{self.name} does not fit {setting}: {error}") from None
 
@@ -69,6 +76,11 @@ def save_game(witness: Witness, path: Path) -> None:
     if path.suffix.lower() != ".csv":
         return witness.save(path)
     write_csv(path, list(witness.trials()), TRIAL_COLUMNS)
+
+
+def _play(setting: Setting, order: Any, budget: Budget) -> Outcome:
+    witness = Witness.of(setting, order, budget.from_now().is_overdue)
+    return Outcome(witness, unfinished=len(witness.order) < len(order))
 
 
 def _relation(adversary: Adversary, setting: Setting) -> Relation:

@@ -3,10 +3,12 @@
 import copy
 import os
 import pkgutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from relenv.analysis.witness import Witness
+from relenv.games.setting import Setting
 from relenv.support.checks import InputError, quote
 
 from ..adversaries import Adversary
@@ -67,6 +69,16 @@ def with_beam(adversary: Adversary, width: int) -> Adversary:
     from ..learning.beam import Beam
 
     return Beam(cast(Any, adversary), width)
+
+
+def check_limits(adversaries: Sequence[Adversary], boards: Sequence[Setting]) -> None:
+    """Refuse a kind of board that its learner or one of the adversaries cannot play."""
+    kinds = {(board.n, board.m, board.learner): board for board in boards}
+    for board in kinds.values():
+        for adversary in adversaries:
+            adversary.check(board)
+        if not board.learner.runs_in_python:
+            board.learner.state(board.n, board.m)
 
 
 def runs_of(given: Any) -> list[Any]:

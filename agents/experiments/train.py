@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 NAME = "trained"
 _ENTRIES, _MOST_BOARDS = 2**14, 256  # in the closing evaluation
-_GRACE = 1.0  # the seconds that it may take beyond the budget
+_GRACE = 1.2  # the seconds that it may take beyond the budget
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,22 +130,19 @@ def train(
         def watch(trainer: Trainer) -> None:
             curve.watch(trainer)
             if deadline is not None:  # the closing evaluation takes about three passes
-                closing = max(3 * (curve.seconds or 0) - _GRACE, 0)
+                closing = max(3 * (curve.seconds or 0) - _GRACE / 2, 0)
                 trainer.clock.seconds = deadline - min(closing, deadline / 2)
 
         try:
-            for each in rivals:
-                each.warm_up(setting)
             trainer.run(watch, lambda trainer: update(_status(trainer), trainer.clock.share_used()))
         except KeyboardInterrupt:
             interrupted = True
-        left = None if deadline is None else (max(deadline - trainer.seconds, 0) + _GRACE) / 2
+        left = None if deadline is None else max(deadline - trainer.seconds, 0) + _GRACE
         found = compare(
             {each.name: [each] for each in rivals},
             suite if deadline is None else curve.suite,
-            Budget(left),
+            Budget(left, grace=0).from_now(),
             progress=lambda name, done: update(f"playing {name}", done),
-            deadlines=True,
         )
         training = Training(folder, trainer.steps, trainer.seconds, interrupted, found)
         found[NAME].best.save(folder / "witness.json")

@@ -50,8 +50,9 @@ class PolicyAdversary(BatchAdversary):
         start.name, start.is_trained = "untrained", False
         return start
 
-    def warm_up(self, setting: Setting) -> None:
-        Player(self.network(setting), Games([setting], [0], self.observes(setting)).batch).warm_up()
+    def check(self, setting: Setting) -> None:
+        super().check(setting)
+        self.network(setting)
 
     def play_all(
         self, settings: Sequence[Setting], seeds: Sequence[int], budget: Budget

@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from relenv.envs.batch import check_room
 from relenv.envs.potential import has_remaining_ceiling
 from relenv.games.setting import Setting
 from relenv.support.checks import check_int
@@ -31,11 +32,12 @@ class Beam(Adversary):
         self.policy, self.width = policy, check_int("beam", width, 1, MAX_WIDTH)
         self.name = f"{policy.name}, beam {width}"
 
-    def warm_up(self, setting: Setting) -> None:
-        self.policy.warm_up(setting)
-        self._player(setting, 0).warm_up()
+    def check(self, setting: Setting) -> None:
+        self.policy.check(setting)
+        check_room(setting, self.width * _TRIES, setting.learner.state(setting.n, setting.m))
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
+        budget = budget.from_now()
         single = self.policy.play(setting, seed, budget)
         if single.unfinished or single.interrupted:
             return single

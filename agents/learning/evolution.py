@@ -36,7 +36,6 @@ class Evolution:
         count = min(max(entries // (setting.n * setting.m), _FEWEST), _MOST)
         self.random = np.random.default_rng(seed)
         self.players = [Player(network, Batch(setting, count, recipe.observation)) for _ in "+-"]
-        self.players[0].warm_up()
 
     def learn(self, left: float, in_time: Callable[[], bool]) -> tuple[int, dict[str, float]]:
         """Play one generation, with that share of its budget left. Returns its steps, and a log."""

@@ -24,13 +24,6 @@ class Player:
         self.screen = Screen(batch.count, *game, network.candidates)
         self._leads = np.zeros(batch.count, np.int64)
 
-    def warm_up(self) -> None:
-        """Compile all that playing needs. It leaves the slots in any position."""
-        self.batch.begin(slots := np.arange(self.batch.count))
-        finish(self.batch, self.spent())
-        self.judge(slots[:1])
-        self.batch.step(np.zeros_like(slots))
-
     def spent(self) -> np.ndarray:
         """The slots in which no mistake is possible, so that every order scores the same."""
         return exhausted(self.batch, self._leads)

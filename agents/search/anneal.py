@@ -251,7 +251,8 @@ class Annealer:
             *(np.zeros(1, np.int64) for _ in range(5)),
         )
         chain.edited[: len(start.moves)] = start.moves
-        _begin(*self.learners, chain, len(start.moves))
+        chain.best[0], chain.best_length[0] = _NOTHING, len(start.moves)
+        self.run(0.0, 0, 1)
 
     def run(self, heat: float, goal: int, iterations: int) -> int:
         """Returns the iterations used, which are fewer only on reaching `goal` mistakes."""
@@ -268,25 +269,25 @@ class Annealer:
 
 
 @jit
-def _begin(learner: State, other: State, chain: Chain, length: int) -> None:
-    chain.cursor.restart(learner)
-    chain.probe.restart(other)
-    chain.judge(other, length, length, np.inf)
-
-
-@jit
 def _anneal(
     learner: State, other: State, chain: Chain, iterations: int, heat: float, goal: int
 ) -> int:
+    """A chain that has no plan yet adopts its edited one, at any loss, as one iteration."""
     for iteration in range(iterations):
-        if chain.best[0] >= goal:
+        length, last, loss = chain.best_length[0], chain.best_length[0], np.inf
+        if chain.best[0] == _NOTHING:
+            chain.cursor.restart(learner)
+        elif chain.best[0] >= goal:
             return iteration
-        chain.sweep(learner)
-        length, last = chain.edit(learner)
-        if length != _NOTHING:
-            assign(other, learner)
-            assign(chain.probe, chain.cursor)
-            chain.judge(other, length, last, -heat * math.log(1 - uniform(chain.rng)))
+        else:
+            chain.sweep(learner)
+            length, last = chain.edit(learner)
+            if length == _NOTHING:
+                continue
+            loss = -heat * math.log(1 - uniform(chain.rng))
+        assign(other, learner)
+        assign(chain.probe, chain.cursor)
+        chain.judge(other, length, last, loss)
     return iterations
 
 

@@ -12,7 +12,7 @@ from relenv.support.checks import InputError
 
 from ..adversaries.base import Adversary, Outcome
 from ..adversaries.budget import Budget
-from .plan import MISTAKE, Plan, count_mistakes, make_position, pack, play, play_out
+from .plan import MISTAKE, Plan, make_position, pack, play, play_out
 
 
 class Construction(Adversary):
@@ -24,16 +24,17 @@ class Construction(Adversary):
     def plan(self, setting: Setting) -> Plan:
         """The moves and the types, for an adaptive setting."""
 
-    def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
+    def check(self, setting: Setting) -> None:
         if not setting.adaptive:
             raise InputError(
                 f"{self.name} makes its own matrix, so it cannot play a given one; "
                 "attack a size, or evaluate with --adaptive"
             )
-        return Outcome(play_out(setting, self.plan(setting)))
 
-    def warm_up(self, setting: Setting) -> None:
-        count_mistakes(setting, Plan(np.zeros(0, np.int64), np.zeros(setting.n, np.int32)))
+    def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
+        self.check(setting)
+        stop = budget.from_now().is_overdue
+        return play_out(setting, self.plan(setting), stop)
 
 
 class Geometric(Construction):

@@ -39,15 +39,18 @@ class Exact(Adversary):
     def __init__(self, ceilings: bool = True) -> None:
         self.ceilings = ceilings
 
-    def warm_up(self, setting: Setting) -> None:
-        _check_fits(setting)
-        Search().warm_up(setting)
-        prover = Prover(setting, self.ceilings)
-        prover.begin(next(_partitions(setting)), 1)
-        prover.run(1)
+    def check(self, setting: Setting) -> None:
+        n, m = setting.n, setting.m
+        if n > MAX_ROWS or n * m > MAX_ENTRIES:
+            limit = f"{MAX_ROWS} rows and {MAX_ENTRIES:,} entries"
+        elif n * m * nbytes(setting.learner.state(n, m)) > _MAX_STACK_BYTES:
+            limit = f"{_MAX_STACK_BYTES >> 20} MiB for a copy of the learner at each trial"
+        else:
+            return
+        raise InputError(f"{n}x{m} is past the limit of exact, {limit}; use the adversary search")
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        self.warm_up(setting)
+        self.check(setting)
         budget = default_iterations(setting, budget).from_now()
         found = Search().play(setting, seed, _search_share(setting, budget))
         witness, clock = found.witness, budget.clock()
@@ -58,7 +61,7 @@ class Exact(Adversary):
             prover = Prover(setting, self.ceilings)
             while witness.mistakes < budget.goal(upper):
                 if (plan := prover.reach(upper, clock)) is not None:
-                    witness = play_out(setting, plan)
+                    witness = play_out(setting, plan).witness
                 elif prover.refuted:
                     upper -= 1
                 else:
@@ -223,14 +226,3 @@ def _search_share(setting: Setting, budget: Budget) -> Budget:
 
 def _askable(setting: Setting) -> int:
     return setting.n * setting.m - (setting.relation.missing if setting.relation else 0)
-
-
-def _check_fits(setting: Setting) -> None:
-    n, m = setting.n, setting.m
-    if n > MAX_ROWS or n * m > MAX_ENTRIES:
-        limit = f"{MAX_ROWS} rows and {MAX_ENTRIES:,} entries"
-    elif n * m * nbytes(setting.learner.state(n, m)) > _MAX_STACK_BYTES:
-        limit = f"{_MAX_STACK_BYTES >> 20} MiB for a copy of the learner at each trial"
-    else:
-        return
-    raise InputError(f"{n}x{m} is past the limit of exact, {limit}; use the adversary search")

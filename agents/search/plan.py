@@ -16,11 +16,13 @@ from relenv.learners import State
 from relenv.learners.trial import Shown, nothing_shown, reveal
 from relenv.relations.relation import MISSING, Relation, Types, as_types
 from relenv.support.jit import assign, compiled, jit
+from relenv.support.stages import Stop, stages
+
+from ..adversaries.base import Outcome
 
 MISTAKE, SETUP = 0, 1  # the kinds of move
 NOISY = 2  # added to a kind: the move may spend noise
 OPEN = 2  # an entry whose bit the adversary chooses
-_TRIALS_PER_CALL = 2**14  # Ctrl-C is only seen between kernel calls
 
 
 class Plan(NamedTuple):
@@ -96,29 +98,30 @@ def unpack(moves: Any) -> tuple[Any, Any, Any]:
 as_move, parts = jit(pack), jit(unpack)  # for one move, inside a kernel
 
 
-def play_out(setting: Setting, plan: Plan) -> Witness:
-    """Play a plan, and then every other entry, column by column."""
+def play_out(setting: Setting, plan: Plan, stop: Stop = None) -> Outcome:
+    """Play a plan, and then every other entry, column by column, until `stop` says so."""
     learner = setting.learner.state(setting.n, setting.m)
     position = make_position(setting, plan.types, plan.templates)
     rest = position.fixed[0] != MISSING
     rest[unpack(plan.moves)[:2]] = False
     columns, rows = np.nonzero(rest.T)
     moves = np.concatenate([plan.moves, pack(rows, columns, NOISY | MISTAKE)])
-    mistakes = int(play(learner, position, moves).sum())
+    mistaken, sign = play(learner, position, moves, stop), position.shown.sign
     relation = setting.relation or Relation(
-        (position.shown.sign > 0).astype(np.int8), types=as_types(plan.types, setting.n)
+        np.where(sign, sign > 0, np.int8(MISSING)), types=as_types(plan.types, setting.n)
     )
-    order = np.stack(unpack(moves)[:2], axis=1, dtype=np.int32)
-    return Witness(relation, order, setting.learner, mistakes, setting.k, setting.noise)
+    order = np.stack(unpack(moves[: len(mistaken)])[:2], axis=1, dtype=np.int32)
+    mistakes = int(mistaken.sum())
+    witness = Witness(relation, order, setting.learner, mistakes, setting.k, setting.noise)
+    return Outcome(witness, unfinished=len(order) < len(moves))
 
 
-def play(learner: State, position: Position, moves: np.ndarray) -> np.ndarray:
-    """Play moves from the start of a game. Returns whether each was a mistake."""
+def play(learner: State, position: Position, moves: np.ndarray, stop: Stop = None) -> np.ndarray:
+    """Play moves from the start, until `stop` says so. Returns whether each was a mistake."""
     mistaken = np.zeros(len(moves), np.bool_)
-    for start in range(0, len(moves) or 1, _TRIALS_PER_CALL):
-        part = slice(start, start + _TRIALS_PER_CALL)
-        _play(learner, position, start == 0, moves[part], mistaken[part])
-    return mistaken
+    for part in stages(len(moves), stop):
+        _play(learner, position, part.start == 0, moves[part], mistaken[part])
+    return mistaken[: part.stop]
 
 
 def plan_of(witness: Witness) -> Plan:
@@ -130,9 +133,10 @@ def plan_of(witness: Witness) -> Plan:
     return Plan(pack(rows, columns, kinds), witness.relation.types)
 
 
-def count_mistakes(setting: Setting, plan: Plan) -> int:
+def count_mistakes(setting: Setting, plan: Plan, stop: Stop = None) -> int:
     learner = setting.learner.state(setting.n, setting.m)
-    return int(play(learner, make_position(setting, plan.types, plan.templates), plan.moves).sum())
+    position = make_position(setting, plan.types, plan.templates)
+    return int(play(learner, position, plan.moves, stop).sum())
 
 
 @jit

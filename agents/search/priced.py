@@ -14,7 +14,7 @@ from relenv.games.setting import Setting
 from relenv.learners.trial import decide
 from relenv.relations.partitions import as_signs
 from relenv.support.jit import compiled, jit, routine
-from relenv.support.rng import Rng, make_rng, word
+from relenv.support.rng import Rng, word
 
 from .plan import MISTAKE, SETUP, Position, as_move, make_position
 
@@ -346,12 +346,6 @@ class PricedGames:
             dear=0.3 * prices.dear,
         )
         return Terms._make(map(np.float32, terms))
-
-
-def warm_up_prices(setting: Setting) -> None:
-    """Compile the kernel, on a matrix that takes no time to price."""
-    games = PricedGames(Setting.of(matrix=[[0]], learner=setting.learner), make_rng(0))
-    games.begin(games.starts[0], games.moves[:0])
 
 
 @jit

@@ -3,23 +3,17 @@
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import replace
 
-import numpy as np
 from joblib import cpu_count
 
-from relenv.analysis.witness import Witness
 from relenv.games.setting import Setting
-from relenv.learners.order import mistaken
 from relenv.support.checks import InputError
 from relenv.support.rng import make_rng
 
-from ..adversaries.base import Adversary, Outcome, miniature
+from ..adversaries.base import Adversary, Outcome
 from ..adversaries.baselines import Greedy
 from ..adversaries.budget import Budget, Clock
-from .anneal import Annealer
-from .beam import BeamSearch, BeamSettings
 from .black_box import tune_rule
-from .plan import Plan, plan_of, play_out
-from .priced import warm_up_prices
+from .plan import count_mistakes, plan_of, play_out
 from .start import first_plan, greedy_opening
 from .worker import Worker
 
@@ -31,6 +25,8 @@ MAX_ASKED_ENTRIES = 2**12  # without edges, greedy's game asks about every entry
 
 _ANNEALED_ENTRIES, _GAMES_TO_ANNEAL = 256, 100  # the most, and the fewest, for a Python learner
 _REPORT_SECONDS = 0.1
+_REPLAYS = 4
+_CLOSING = 1.0  # the seconds past the deadline in which a game may still be played to its end
 
 
 class Search(Adversary):
@@ -39,34 +35,37 @@ class Search(Adversary):
     name = "search"
     searches = True
 
-    def warm_up(self, setting: Setting) -> None:
-        _check_fits(setting)
-        Greedy().warm_up(setting := miniature(setting))
-        if setting.learner.runs_in_python:
-            return
-        n, m, rng = setting.n, setting.m, make_rng(0)
-        mistaken(setting.learner, np.zeros((n, m), np.int8), np.zeros((0, 2), np.int32))
-        empty = Plan(np.zeros(0, np.int64), np.zeros(n, np.int32))
-        Worker(setting, empty, 0, rng, Budget().clock())
-        Annealer(setting, empty, 1.0, rng).run(1.0, n * m, 0)
-        if setting.learner.edges:
-            BeamSearch(setting, empty.types, BeamSettings(1, 1), 1, rng)
-        if setting.learner.edges and not setting.adaptive:
-            warm_up_prices(setting)
+    def check(self, setting: Setting) -> None:
+        n, m, learner = setting.n, setting.m, setting.learner
+        most = MAX_ENTRIES if learner.edges else MAX_ASKED_ENTRIES
+        if n * m > most and not learner.runs_in_python:
+            raise InputError(
+                f"{n}x{m} has {n * m:,} entries, past the limit of search: {MAX_ENTRIES:,} for "
+                f"learn-relation and cons-majority, and {MAX_ASKED_ENTRIES:,} for the partition "
+                "votes; use a smaller size, or the adversary greedy"
+            )
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        self.warm_up(setting)
+        self.check(setting)
         budget = default_iterations(setting, budget).from_now()
-        budget = replace(budget, target=budget.goal(setting.bounds().upper))
+        if budget.target is None:
+            budget = replace(budget, target=setting.bounds().upper)
         if setting.learner.runs_in_python:
             return _search_black_box(setting, seed, budget)
         clock = budget.clock()
-        witness, interrupted = greedy_opening(setting, seed, clock)
-        if interrupted:
-            return Outcome(play_out(setting, plan_of(witness)), interrupted=True)
+        first = greedy_opening(setting, seed, clock)
+        # Without edges a replay takes about as long as greedy's game, and a plan needs several.
+        if not setting.learner.edges and _REPLAYS * clock.elapsed() > clock.seconds + _CLOSING:
+            return first
+        if first.interrupted:
+            rest = play_out(setting, plan_of(first.witness), Budget(_CLOSING).from_now().is_overdue)
+            return replace(_better(rest, first), interrupted=True)
         threads = min(budget.workers or cpu_count(), cpu_count())
         count = threads if budget.iterations is None else RUNS
-        return _improve(witness, setting, seed, clock, count, threads)
+        try:
+            return _improve(first, setting, seed, clock, count, threads)
+        except KeyboardInterrupt:  # before the workers began
+            return replace(first, interrupted=True)
 
 
 def _search_black_box(setting: Setting, seed: int, budget: Budget) -> Outcome:
@@ -79,26 +78,34 @@ def _search_black_box(setting: Setting, seed: int, budget: Budget) -> Outcome:
     witness, interrupted = tune_rule(first.witness, setting, seed, clock, until)
     if interrupted or (until == 1 and not (is_quick and setting.adaptive)):
         return Outcome(witness, interrupted=interrupted)
-    return _improve(witness, setting, seed, clock, 1, 1)
+    return _improve(Outcome(witness), setting, seed, clock, 1, 1)
 
 
 def _improve(
-    witness: Witness, setting: Setting, seed: int, clock: Clock, count: int, threads: int
+    first: Outcome, setting: Setting, seed: int, clock: Clock, count: int, threads: int
 ) -> Outcome:
     """Let `count` workers share what is left of the budget, each starting from this game."""
-    start = first_plan(setting, witness)
+    stop = clock.budget.extended(_CLOSING).is_overdue
+    start, began = first_plan(setting, first.witness, stop), clock.elapsed()
+    first = _better(play_out(setting, start, stop), first)
+    # The best plan must be played out too, after a last iteration that cannot be cut short.
+    budget = clock.budget.extended(-max(2 * (clock.elapsed() - began) - _CLOSING / 2, 0))
+    used, clock = clock.used, budget.clock()
     if clock.elapsed() >= clock.seconds:
-        return Outcome(play_out(setting, start))
-    goal, total = clock.budget.target or 0, clock.budget.iterations
-    left = [
-        None if total is None else (max(total - clock.used, 0) + at) // count for at in range(count)
-    ]
+        return first
+    goal, total, mistakes = budget.target or 0, budget.iterations, count_mistakes(setting, start)
+    left = [None if total is None else (max(total - used, 0) + at) // count for at in range(count)]
     workers = [
-        Worker(setting, start, goal, make_rng(seed, stream=2 + at), clock.split(share))
+        Worker(setting, start, mistakes, goal, make_rng(seed, stream=2 + at), clock.split(share))
         for at, share in enumerate(left)
     ]
     interrupted = _supervise(workers, threads, clock)
-    return Outcome(play_out(setting, max(workers, key=_merit).plan), interrupted=interrupted)
+    last = play_out(setting, max(workers, key=_merit).plan, stop)
+    return replace(_better(last, first), interrupted=interrupted)
+
+
+def _better(one: Outcome, other: Outcome) -> Outcome:
+    return max(one, other, key=lambda outcome: (outcome.witness.mistakes, not outcome.unfinished))
 
 
 def default_iterations(setting: Setting, budget: Budget) -> Budget:
@@ -132,13 +139,3 @@ def _supervise(runs: list[Worker], threads: int, clock: Clock) -> bool:
 def _merit(run: Worker) -> tuple[int, int]:
     """Of the runs that reached the goal, the first by iterations, which no race can change."""
     return (run.goal, -run.clock.used) if run.mistakes >= run.goal else (run.mistakes, 0)
-
-
-def _check_fits(setting: Setting) -> None:
-    n, m, learner = setting.n, setting.m, setting.learner
-    if not learner.runs_in_python and n * m > (MAX_ENTRIES if learner.edges else MAX_ASKED_ENTRIES):
-        raise InputError(
-            f"{n}x{m} has {n * m:,} entries, past the limit of search: {MAX_ENTRIES:,} for "
-            f"learn-relation and cons-majority, and {MAX_ASKED_ENTRIES:,} for the partition votes; "
-            "use a smaller size, or the adversary greedy"
-        )

@@ -32,9 +32,11 @@ _CHARGE = 0.1  # what annealing takes off a mistake for its cost, on average
 class Worker:
     """Keeps its best plan where the main thread can read it."""
 
-    def __init__(self, setting: Setting, start: Plan, goal: int, rng: Rng, clock: Clock) -> None:
+    def __init__(
+        self, setting: Setting, start: Plan, mistakes: int, goal: int, rng: Rng, clock: Clock
+    ) -> None:
         self.setting, self.goal, self.rng, self.clock = setting, goal, rng, clock
-        self.plan, self.mistakes = start, count_mistakes(setting, start)
+        self.plan, self.mistakes = start, mistakes
         self.style = LEAN
         self.random = np.random.default_rng(word(rng))
         weight, mistakes = max(cross_weight(self.even_types()), 1), max(self.mistakes, 1)

@@ -17,6 +17,7 @@ from ..relations.names import by_number, has_names, labels
 from ..relations.relation import Matrix, Relation, as_relation
 from ..rendering.matrix import played, replay_scenes
 from ..support.checks import InputError, check_int, quote
+from ..support.stages import Stop
 from ..support.storage import PathLike, read_versioned, write_atomic
 from ..support.tables import Table, data_frame
 
@@ -59,14 +60,15 @@ class Witness:
     notes: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, setting: Setting, order: Any, **notes: Any) -> Self:
-        """Score an order on a setting that has its matrix."""
+    def of(cls, setting: Setting, order: Any, stop: Stop = None, **notes: Any) -> Self:
+        """Score an order on a setting that has its matrix, or as much as comes before `stop`."""
         assert setting.relation is not None
         order = list(order) if isinstance(order, Iterator) else order
         if has_names(order):
             order = by_number(order, setting.relation)
         checked = as_order(order, setting.relation.matrix)
-        count = int(mistaken(setting.learner, setting.relation.matrix, checked).sum())
+        errors = mistaken(setting.learner, setting.relation.matrix, checked, stop)
+        checked, count = checked[: len(errors)], int(errors.sum())
         return cls(
             setting.relation, checked, setting.learner, count, setting.k, setting.noise, notes
         )

@@ -47,10 +47,9 @@ class Batch(Slots):
         self.count = count = check_int("the number of environments", count, 1, MAX_SLOTS)
         self._on_illegal = check_on_illegal(on_illegal)
         self.observation = check_choice("observation", observation, OBSERVATIONS)
-        self._check_count(MAX_FOOTPRINT // (setting.n * (setting.n + setting.m)))
         observer = OBSERVATIONS[observation].allocate(setting.learner, setting.n, setting.m)
         game = LiveGame.allocate(setting, observer)
-        self._check_count(MAX_LEARNER_BYTES // max(1, nbytes(game.learner)))
+        check_room(setting, count, game.learner)
         boards = f", {len(suite)} boards" if suite else ""
         super().__init__(game, count, f"{setting}, {setting.learner}, {observation}{boards}")
         self.observation_space = spaces.Box(-1, 1, observer.values.shape)
@@ -210,13 +209,6 @@ class Batch(Slots):
     def witness(self, index: int) -> Witness:
         return Witness.of_game(self.game(index))
 
-    def _check_count(self, most: int) -> None:
-        if self.count > max(1, most):
-            raise InputError(
-                f"{self.count:,} environments of {self.setting} are past the limit on memory; "
-                f"use at most {max(1, most):,}"
-            )
-
     @cached_property
     def _step(self) -> Callable[[np.ndarray], int]:
         example = np.zeros(1, np.int64)
@@ -225,6 +217,17 @@ class Batch(Slots):
     @cached_property
     def _begin(self) -> Callable[[np.ndarray], None]:
         return bind(_begin_slots, self.learners, self.episodes, True, np.zeros(1, np.int64))
+
+
+def check_room(setting: Setting, count: int, learner: Any) -> None:
+    """Refuse so many slots, each with a state like that learner's, if they would not fit."""
+    by_size = MAX_FOOTPRINT // (setting.n * (setting.n + setting.m))
+    most = max(1, min(by_size, MAX_LEARNER_BYTES // max(1, nbytes(learner))))
+    if count > most:
+        raise InputError(
+            f"{count:,} environments of {setting} are past the limit on memory; "
+            f"use at most {most:,}"
+        )
 
 
 @jit

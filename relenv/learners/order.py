@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ..relations.relation import MISSING, Matrix, as_array
 from ..support.checks import InputError, quote
-from ..support.jit import jit
+from ..support.jit import bind, jit
+from ..support.stages import Stop, stages
 from .contract import Learner, State
 from .trial import Shown, nothing_shown, trial
 
@@ -41,9 +42,11 @@ def as_order(order: Any, matrix: Matrix) -> Order:
     return pairs
 
 
-def predictions(learner: Learner, matrix: Matrix, order: Order) -> NDArray[np.int8]:
-    """The learner's prediction at each trial of a checked order."""
-    return _play(learner, matrix, order)[2]
+def predictions(
+    learner: Learner, matrix: Matrix, order: Order, stop: Stop = None
+) -> NDArray[np.int8]:
+    """The learner's prediction at each trial of a checked order, until `stop` says so."""
+    return _play(learner, matrix, order, stop)[2]
 
 
 def state_after(learner: Learner, matrix: Matrix, order: Order) -> tuple[State, Shown]:
@@ -51,23 +54,36 @@ def state_after(learner: Learner, matrix: Matrix, order: Order) -> tuple[State, 
     return _play(learner, matrix, order)[:2]
 
 
-def mistaken(learner: Learner, matrix: Matrix, order: Order) -> NDArray[np.bool_]:
-    """Whether each trial of a checked order is a mistake."""
-    return predictions(learner, matrix, order) != matrix[order[:, 0], order[:, 1]]
+def mistaken(
+    learner: Learner, matrix: Matrix, order: Order, stop: Stop = None
+) -> NDArray[np.bool_]:
+    """Whether each trial of a checked order is a mistake, until `stop` says so."""
+    predicted = predictions(learner, matrix, order, stop)
+    return predicted != matrix[tuple(order[: len(predicted)].T)]
 
 
-def _play(learner: Learner, matrix: Matrix, order: Order) -> tuple[State, Shown, NDArray[np.int8]]:
+def _play(
+    learner: Learner, matrix: Matrix, order: Order, stop: Stop = None
+) -> tuple[State, Shown, NDArray[np.int8]]:
     state, shown = learner.state(*matrix.shape), nothing_shown(*matrix.shape)
     bits = matrix[order[:, 0], order[:, 1]]
     predicted = np.zeros_like(bits)
-    _predict(state, shown, order, bits, predicted)
-    return state, shown, predicted
+    predict = bind(_predict, state, shown, order, bits, predicted, (0, 0))
+    for part in stages(len(order), stop):
+        predict((part.start, part.stop))
+    return state, shown, predicted[: part.stop]
 
 
 @jit
 def _predict(
-    learner: State, shown: Shown, order: Order, bits: np.ndarray, predicted: np.ndarray
+    learner: State,
+    shown: Shown,
+    order: Order,
+    bits: np.ndarray,
+    predicted: np.ndarray,
+    steps: tuple[int, int],
 ) -> None:
-    learner.reset()
-    for step in range(len(order)):
+    if steps[0] == 0:
+        learner.reset()
+    for step in range(*steps):
         predicted[step] = trial(learner, shown, order[step, 0], order[step, 1], bits[step])

@@ -28,7 +28,7 @@ def assert_optimum(setting, optimum, ceilings=True):
     prover, clock = Prover(setting, ceilings), Budget().clock()
     assert prover.reach(optimum + 1, clock) is None
     assert prover.refuted
-    witness = play_out(setting, prover.reach(optimum, clock))
+    witness = play_out(setting, prover.reach(optimum, clock)).witness
     assert witness.mistakes == optimum
     assert witness.faults() == []
 

@@ -88,7 +88,7 @@ def test_a_draft_alone_beats_greedy_and_a_wider_beam_does_better(beta):
         )
         while beam_search.advance():
             pass
-        return play_out(setting, beam_search.plan()).mistakes
+        return play_out(setting, beam_search.plan()).witness.mistakes
 
     assert beamed(64) > max(beamed(1), greedy.play(setting, 0, Budget()).witness.mistakes)
 
@@ -162,7 +162,7 @@ def test_a_priced_game_beats_greedy_and_leaves_no_mistake_behind(learner):
     if learner == "cons-majority":  # it learns from every trial, and needs its prices tuned
         mistakes = search.play(setting, 0, Budget(iterations=100_000)).witness.mistakes
     else:
-        assert play_out(setting, plan).mistakes == mistakes
+        assert play_out(setting, plan).witness.mistakes == mistakes
     assert mistakes > 1.03 * greedy.play(setting, 0, Budget()).witness.mistakes
 
 
