@@ -50,11 +50,9 @@ class ExpertAdviceEnv(LectureEnv[ExpertAdvice]):
 
     def _observe(self) -> Observation:
         game = self.game
-        total = game.node.total
-        parts: list[Any] = [
-            [float(weight / total) for weight in game.node.weights],
-            np.maximum(1 - game.expert_mistakes / (game.best_mistakes + 1), 0),
-            [1 - len(game.history) / game.rounds],
-            game.predictions(),
-        ]
-        return np.hstack(parts, dtype=np.float32)
+        allowed = game.best_mistakes + 1
+        spare = [1 - e / allowed if e < allowed else 0 for e in game.expert_mistakes.tolist()]
+        head = [*game.shares(), *spare, 1 - len(game.history) / game.rounds]
+        observation = np.empty(len(head) + (1 << game.experts), np.float32)
+        observation[: len(head)], observation[len(head) :] = head, game.predictions()
+        return observation

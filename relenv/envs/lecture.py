@@ -1,6 +1,7 @@
 """The Gymnasium side of the two lecture games: masks, illegal actions, rewards and info."""
 
 from abc import ABC, abstractmethod
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import gymnasium
@@ -26,6 +27,7 @@ from .spec import JsonSpec
 
 Game = TypeVar("Game", bound=LectureGame)
 Observation = NDArray[np.float32]
+_int64, _int8 = cache(np.int64), cache(np.int8)  # looking a scalar up is quicker than making it
 
 
 class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
@@ -40,7 +42,7 @@ class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
         self._on_illegal = check_on_illegal(on_illegal)
         set_render_mode(self, render_mode)
         self._actions = len(game.legal())
-        self._mask = np.zeros(self._actions, np.bool_)
+        self._mask, self._ended = np.zeros(self._actions, np.bool_), True
         self.action_space = Discrete(self._actions)
         self.observation_space = Box(0, 1, self._observe().shape, np.float32)
 
@@ -60,11 +62,11 @@ class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self.game.reset()
-        self._mask = self.game.legal()
+        self._mask, self._ended = self.game.legal(), False
         return self._observe(), self._info(NONE, NONE, illegal=False)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not self._mask.any():
+        if self._ended:
             raise ResetNeeded("step was called with no episode in play; call reset first")
         action = as_action(action, self._actions)
         verdict = ruling(self._mask, action, self._on_illegal)
@@ -72,14 +74,16 @@ class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
         if verdict == RAISE:
             raise refusal(action, self._actions)
         if verdict == TERMINATE:
-            self._mask[:] = False
+            self._mask[:], self._ended = False, True
             return self._observe(), 0.0, True, False, self._info(NONE, NONE, illegal)
         if illegal:
-            action = int(self.np_random.choice(np.flatnonzero(self._mask)))
+            (legal,) = self._mask.nonzero()
+            action = legal.item(self.np_random.integers(len(legal)))
         turn = self.game.play(action)
         self._mask = self.game.legal()
+        self._ended = 1 not in self._mask.tobytes()  # ten times as quick as `any`
         info = self._info(action, turn.prediction, illegal)
-        return self._observe(), float(turn.mistake), not self._mask.any(), False, info
+        return self._observe(), float(turn.mistake), self._ended, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """A boolean for each action, which says whether it is legal."""
@@ -92,8 +96,8 @@ class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
     def _info(self, action: int, prediction: int, illegal: bool) -> dict[str, Any]:
         return {
             "action_mask": self._mask.astype(np.int8),
-            "mistakes": np.int64(self.game.mistakes),
-            "action": np.int64(action),
-            "prediction": np.int64(prediction),
-            "illegal": np.int8(illegal),
+            "mistakes": _int64(self.game.mistakes),
+            "action": _int64(action),
+            "prediction": _int64(prediction),
+            "illegal": _int8(illegal),
         }

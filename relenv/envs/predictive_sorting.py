@@ -1,7 +1,5 @@
 """`relenv/PredictiveSorting-v0`."""
 
-import numpy as np
-
 from ..games.predictive_sorting import PredictiveSorting
 from ..rendering.lecture import predictive_sorting_scene
 from ..rendering.scene import Scene
@@ -37,5 +35,4 @@ class PredictiveSortingEnv(LectureEnv[PredictiveSorting]):
         return predictive_sorting_scene(self.game)
 
     def _observe(self) -> Observation:
-        game = self.game
-        return np.array([game.ahead / game.rankings, game.upsets(), game.beat], np.float32).ravel()
+        return self.game.table.flatten()

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import lcm
+from functools import cache, lru_cache
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,16 +49,26 @@ class ExpertAdvice:
             raise InputError(
                 f"epsilon is {epsilon}; give a value with 0 < epsilon < 1, such as 1/4"
             )
+        self._factors = (1 - self.epsilon).as_integer_ratio()  # for the wrong, and for the right
+        self._weight_after = [Fraction(1)]  # so many mistakes
         self.reset()
 
     def reset(self) -> None:
-        self.node = WMG(self.experts, beta=1 - self.epsilon)
-        self.expert_mistakes = np.zeros(self.experts, np.int64)
+        self.mistakes, self.expert_mistakes = 0, np.zeros(self.experts, np.int64)
         self.history: list[Round] = []
+        self._weigh([1] * self.experts)
 
     @property
-    def mistakes(self) -> int:
-        return self.node.mistakes
+    def node(self) -> WMG:
+        """The learner as it stands."""
+        node = WMG(self.experts, beta=1 - self.epsilon)
+        node.weights, node.mistakes = list(self._weights()), self.mistakes
+        return node
+
+    def shares(self) -> list[float]:
+        """Each expert's share of the weight."""
+        total = sum(self._whole)
+        return [weight / total for weight in self._whole]
 
     def action(self, advice: Sequence[int], outcome: int) -> int:
         """The number of the action with this advice and outcome."""
@@ -67,28 +78,38 @@ class ExpertAdvice:
         return sum(check_int("a bit", bit, 0, 1) << place for place, bit in enumerate(bits))
 
     def legal(self) -> NDArray[np.bool_]:
-        actions = np.arange(2 << self.experts)
-        fewest = self.expert_mistakes.min()
-        if len(self.history) == self.rounds or fewest < self.best_mistakes:
-            return np.full(len(actions), len(self.history) < self.rounds)
-        leaders = (1 << np.flatnonzero(self.expert_mistakes == fewest)).sum()
-        right = np.where(actions & 1, actions, ~actions) >> 1
-        return right & leaders != 0
+        leaders, errors = 0, self.expert_mistakes.tolist()
+        if len(self.history) == self.rounds:
+            return np.zeros(2 << self.experts, np.bool_)
+        if min(errors) == self.best_mistakes:
+            leaders = sum([1 << x for x, made in enumerate(errors) if made == self.best_mistakes])
+        return _sparing(self.experts, leaders).copy()
 
     def predictions(self) -> NDArray[np.bool_]:
         """The next prediction, exactly, for each of the 2^experts ways to advise."""
-        unit = lcm(*(weight.denominator for weight in self.node.weights))
-        says_one = np.zeros(1, object)
-        for weight in self.node.weights:
-            says_one = np.concatenate([says_one, says_one + int(weight * unit)])
-        return predicts_one(says_one - says_one[::-1])
+        return np.frombuffer(bytearray(map(predicts_one, self._margins)), np.bool_)
 
     def play(self, action: int) -> Round:
-        advice, outcome = tuple(action >> x + 1 & 1 for x in range(self.experts)), action & 1
-        prediction = outcome ^ self.node.update(advice, outcome)
-        self.expert_mistakes += np.not_equal(advice, outcome)
-        self.history.append(Round(advice, outcome, prediction, tuple(self.node.weights)))
+        advice, outcome, wrong = _decoded(self.experts, action)
+        prediction = int(predicts_one(self._margins[action >> 1]))
+        self.mistakes += prediction != outcome
+        self.expert_mistakes += wrong
+        if len(self._weight_after) == len(self.history) + 1:
+            self._weight_after.append(self._weight_after[-1] * (1 - self.epsilon))
+        factors = self._factors
+        self._weigh([w * factors[bit == outcome] for w, bit in zip(self._whole, advice)])  # noqa: B905
+        self.history.append(Round(advice, outcome, prediction, self._weights()))
         return self.history[-1]
+
+    def _weights(self) -> tuple[Fraction, ...]:
+        return tuple(map(self._weight_after.__getitem__, self.expert_mistakes.tolist()))
+
+    def _weigh(self, whole: list[int]) -> None:
+        """Take whole numbers in proportion to the weights, which add far quicker than fractions."""
+        margins = [-sum(whole)]  # the weight for 1, less that for 0, for each way to advise
+        for swing in map(add, whole, whole):
+            margins += [margin + swing for margin in margins]
+        self._whole, self._margins = whole, margins
 
     def bounds(self) -> Bounds:
         terms = self.experts, self.best_mistakes, self.epsilon
@@ -100,3 +121,18 @@ class ExpertAdvice:
             theorem = Bound("theorem-2.6", floored(theorem_2_6(*terms)), f"{LECTURE}, Theorem 2.6")
             proven.insert(0, theorem)
         return Bounds.of(proven)
+
+
+@cache
+def _decoded(experts: int, action: int) -> tuple[tuple[int, ...], int, NDArray[np.int64]]:
+    """An action's advice and outcome, and a 1 for each expert that is wrong."""
+    advice, outcome = tuple(action >> x + 1 & 1 for x in range(experts)), action & 1
+    return advice, outcome, np.array(advice) ^ outcome
+
+
+@lru_cache(maxsize=1024)
+def _sparing(experts: int, leaders: int) -> NDArray[np.bool_]:
+    """The actions in which one of a set of experts is right. For the empty set, all of them."""
+    actions = np.arange(2 << experts)
+    right = np.where(actions & 1, actions, ~actions) >> 1
+    return (right & leaders != 0) | (leaders == 0)

@@ -34,7 +34,8 @@ class PredictiveSorting:
     """Halving over rankings: predict as most of the rankings that fit the results so far do.
 
     An action is `winner * teams + loser`. It is legal if the two have not met and some ranking
-    fits it. `ahead[i, j]` counts the rankings that fit and put i before j.
+    fits it. `ahead[i, j]` counts the rankings that fit and put i before j. `table[:, i, j]`
+    holds their share, whether i beating j would be a mistake, and whether that has happened.
     """
 
     def __init__(self, teams: int) -> None:
@@ -42,35 +43,42 @@ class PredictiveSorting:
         self.reset()
 
     def reset(self) -> None:
-        self.beat = np.zeros((self.teams, self.teams), np.bool_)
-        self.rankings = factorial(self.teams)
-        self.ahead = (1 - np.eye(self.teams, dtype=np.int64)) * (self.rankings // 2)
+        self._lost_to = np.zeros(self.teams, np.int64)
+        self.rankings, self.mistakes = factorial(self.teams), 0
+        self.ahead = np.full((self.teams, self.teams), self.rankings // 2, np.int64)
+        self.ahead.flat[:: self.teams + 1] = 0
         self.history: list[Match] = []
+        self._update(recount=False)
 
     @property
-    def mistakes(self) -> int:
-        return sum(match.mistake for match in self.history)
+    def beat(self) -> NDArray[np.bool_]:
+        """Whether i has beaten j."""
+        return self.table[2] == 1
 
     def legal(self) -> NDArray[np.bool_]:
-        return ((self.ahead > 0) & ~self.beat).ravel()
+        return self._legal.copy()
 
     def upsets(self) -> NDArray[np.bool_]:
         """Whether i beating j would be a mistake. A tie predicts the lower-numbered team."""
-        lower_wins = np.triu(self.ahead >= self.ahead.T, 1)
-        return np.triu(~lower_wins, 1) | lower_wins.T
+        return self.table[1] == 1
 
     def play(self, action: int) -> Match:
         winner, loser = divmod(action, self.teams)
-        prediction = int(winner < loser) ^ int(self.upsets()[winner, loser])
-        self.beat[winner, loser] = True
-        if self.ahead[loser, winner]:
-            self.rankings = int(self.ahead[winner, loser])
-            self.ahead = np.zeros_like(self.ahead)
-            lost_to = (1 << np.arange(self.teams)) @ self.beat
-            heads, tails = np.zeros((2, 1 << self.teams), np.int64)
-            _count_ahead(lost_to, heads, tails, self.ahead)
-        self.history.append(Match(winner, loser, prediction, self.rankings))
+        is_upset, fitting = self.table.item(1, winner, loser) == 1, self.ahead.item(action)
+        self._lost_to[loser] |= 1 << winner
+        self._update(recount=fitting < self.rankings)
+        self.rankings, self.mistakes = fitting, self.mistakes + is_upset
+        self.history.append(Match(winner, loser, int(winner < loser) ^ is_upset, fitting))
         return self.history[-1]
+
+    def _update(self, recount: bool) -> None:
+        teams = self.teams
+        if recount:
+            self.ahead = np.zeros((teams, teams), np.int64)
+        sets = np.zeros((2, 1 << teams if recount else 0), np.int64)
+        self.table = np.empty((3, teams, teams), np.float32)
+        self._legal = np.empty(teams * teams, np.bool_)
+        _describe(self._lost_to, sets, self.ahead, self.table, self._legal)
 
     def bounds(self) -> Bounds:
         halvings = factorial(self.teams).bit_length() - 1
@@ -80,6 +88,22 @@ class PredictiveSorting:
                 Bound("matches", comb(self.teams, 2), "one mistake for each match"),
             ]
         )
+
+
+@jit
+def _describe(
+    lost_to: np.ndarray, sets: np.ndarray, ahead: np.ndarray, table: np.ndarray, legal: np.ndarray
+) -> None:
+    """Fill `table` and `legal`, and first `ahead` if `sets` has room to count in."""
+    teams = len(lost_to)
+    if sets.size:
+        _count_ahead(lost_to, sets[0], sets[1], ahead)
+    for i in range(teams):
+        for j in range(teams):
+            table[0, i, j] = ahead[i, j] / (ahead[0, 1] + ahead[1, 0])
+            table[1, i, j] = ahead[j, i] - ahead[i, j] >= (i <= j)
+            table[2, i, j] = played = lost_to[j] >> i & 1
+            legal[i * teams + j] = ahead[i, j] > 0 and not played
 
 
 @jit

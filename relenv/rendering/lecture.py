@@ -16,7 +16,7 @@ def expert_advice_scene(game: ExpertAdvice) -> Scene:
         looks[:, place] = np.add([*turn.advice, turn.prediction, turn.outcome], Look.SHOWN_0)
         if turn.mistake:
             looks[outcome, place] = Look.MISTAKE_0 + turn.outcome
-    shares = np.array([[float(weight / game.node.total)] for weight in game.node.weights])
+    shares = np.array(game.shares())[:, None]
     return Scene(
         title=f"{game.experts} experts, the best with at most {game.best_mistakes} wrong",
         subtitle=f"Weighted Majority, epsilon {game.epsilon}",
