@@ -24,6 +24,7 @@ from .starts import Start, check_start, wanted
 MAX_SLOTS = 2**20
 MAX_FOOTPRINT = 2**27  # slots * n * (n + m); each takes up to about 60 bytes
 MAX_LEARNER_BYTES = 2**30
+_CACHE_BYTES, _AHEAD = 2**21, 3  # a batch that outgrows a core's cache is fetched ahead
 
 
 class Batch(Slots):
@@ -159,36 +160,29 @@ class Batch(Slots):
 
     def count_of(self, what: str) -> np.ndarray:
         """For each slot: its "mistakes" or "trials" so far, or "illegal" for the last."""
-        return getattr(self.episodes, what).flatten()
+        return getattr(self.episodes, what).ravel().copy()  # twice as quick as `flatten`
 
     def masks(self) -> np.ndarray:
         return self.episodes.game.mask.copy()
 
     def rewards(self) -> np.ndarray:
-        return self.episodes.reward.flatten()
+        return self.count_of("reward")
 
     def finished(self) -> np.ndarray:
-        return self.episodes.left[:, 0] == 0
+        return self.episodes.left.ravel() == 0
 
     def infos(self) -> dict[str, np.ndarray]:
-        episodes = self.episodes
-        return {
-            "action_mask": self.masks().view(np.int8),
-            "mistakes": episodes.mistakes.flatten(),
-            "action": episodes.action.flatten(),
-            "prediction": episodes.prediction.flatten(),
-            "illegal": episodes.illegal.flatten(),
-        }
+        return {key: values.copy() for key, values in self._infos.items()}
 
-    def info(self, index: int) -> dict[str, Any]:
-        """One slot's share of `infos`."""
-        episodes, number = self.episodes, (index, 0)
-        return {
-            "action_mask": episodes.game.mask[index].astype(np.int8),
-            "mistakes": episodes.mistakes[number],
-            "action": episodes.action[number],
-            "prediction": episodes.prediction[number],
-            "illegal": episodes.illegal[number],
+    def observe(self, index: int) -> tuple[np.ndarray, dict[str, Any]]:
+        """One slot's share of `observations` and of `infos`."""
+        (values, mask), infos = self._lines[index], self._infos
+        return values.copy(), {
+            "action_mask": mask.copy(),
+            "mistakes": infos["mistakes"][index],
+            "action": infos["action"][index],
+            "prediction": infos["prediction"][index],
+            "illegal": infos["illegal"][index],
         }
 
     def board_in_play(self, index: int) -> Setting:
@@ -209,10 +203,24 @@ class Batch(Slots):
     def witness(self, index: int) -> Witness:
         return Witness.of_game(self.game(index))
 
+    # Making a view takes as long as copying a small array, so these are kept.
+
+    @cached_property
+    def _infos(self) -> dict[str, np.ndarray]:
+        numbers = "mistakes", "action", "prediction", "illegal"
+        views = {key: getattr(self.episodes, key).ravel() for key in numbers}
+        return {"action_mask": self.episodes.game.mask.view(np.int8)} | views
+
+    @cached_property
+    def _lines(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return list(zip(self.episodes.observer.values, self._infos["action_mask"], strict=True))
+
     @cached_property
     def _step(self) -> Callable[[np.ndarray], int]:
         example = np.zeros(1, np.int64)
-        return bind(_step_slots, self.learners, self.episodes, self._on_illegal, example)
+        is_large = nbytes(self.episodes) > _CACHE_BYTES and not self.setting.learner.runs_in_python
+        ahead = _AHEAD if is_large else None
+        return bind(_step_slots, self.learners, self.episodes, self._on_illegal, ahead, example)
 
     @cached_property
     def _begin(self) -> Callable[[np.ndarray], None]:
@@ -241,10 +249,11 @@ def _begin_slots(learners: Any, episodes: Episode, deal: bool, chosen: np.ndarra
 
 
 @jit
-def _step_slots(learners: Any, episodes: Episode, on_illegal: int, actions: np.ndarray) -> int:
+def _step_slots(learners: Any, episodes: Episode, on_illegal: int, ahead: int | None, actions: np.ndarray) -> int:
     """Play an action in each unfinished slot, and return how many slots are then finished.
 
     If a slot's action must be refused, nothing is played and the result is `~slot`.
+    Each slot's memory is fetched so many slots `ahead` of its turn.
     """
     masks, left = episodes.game.mask, episodes.left
     for index in range(len(actions)):
@@ -252,6 +261,9 @@ def _step_slots(learners: Any, episodes: Episode, on_illegal: int, actions: np.n
             return ~index
     finished = 0
     for index in range(len(actions)):
+        if ahead is not None and index + ahead < len(actions):
+            later = index + ahead
+            slot(episodes, later).expect(slot(learners, later), actions[later])
         if left[index, 0]:
             slot(episodes, index).act(slot(learners, index), actions[index], on_illegal)
         finished += left[index, 0] == 0

@@ -19,7 +19,7 @@ from ..learners.forecast import Forecast, make_forecast
 from ..learners.trial import Shown
 from ..relations.relation import MISSING
 from ..support.checks import InputError, check_choice, quote
-from ..support.jit import compiled, jit
+from ..support.jit import compiled, jit, prefetch
 
 Feature = namedtuple("Feature", "hidden bit prediction mistake for_ against force noise")
 FEATURES = tuple(name.rstrip("_") for name in Feature._fields)
@@ -33,6 +33,7 @@ Examples:
 
 PAIRS = ("weight", "same type")
 _F = len(FEATURES)
+_HALF = np.float32(0.5)
 _AT = Feature(*range(_F))  # the place of each
 
 
@@ -64,6 +65,13 @@ def _draw_shown(values: np.ndarray, shown: Shown, i: int, j: int) -> int:
     return entry
 
 
+@jit
+def _expect_planes(values: np.ndarray, shown: Shown, i: int, j: int) -> None:
+    n, m = shown.sign.shape
+    for plane in range(3):
+        prefetch(values, ((plane * n + i) * m + j,))
+
+
 @compiled
 class Blind(NamedTuple):
     """Three (n, m) planes: the matrix, what is shown, and where the learner erred."""
@@ -72,6 +80,9 @@ class Blind(NamedTuple):
 
     def draw(self, learner: Any, shown: Shown, game: Game) -> None:
         _draw_matrix(self.values, game.matrix)
+
+    def expect(self, shown: Shown, game: Game, i: int, j: int) -> None:
+        _expect_planes(self.values, shown, i, j)
 
     def redraw(
         self, learner: Any, shown: Shown, game: Game, i: int, j: int, mistake: bool, wide: bool
@@ -99,6 +110,9 @@ class EdgeState(NamedTuple):
         _draw_matrix(self.values, game.matrix)
         self.values[2 * shown.sign.size :] = _squash(1.0)
 
+    def expect(self, shown: Shown, game: Game, i: int, j: int) -> None:
+        _expect_planes(self.values, shown, i, j)
+
     def redraw(
         self, learner: Any, shown: Shown, game: Game, i: int, j: int, mistake: bool, wide: bool
     ) -> None:
@@ -118,6 +132,7 @@ class Features(NamedTuple):
     values: np.ndarray
     forecast: Forecast
     force: np.ndarray  # (n, m) how many rows of each type each column shows
+    scratch: tuple[np.ndarray]  # (n * m + 1, 2)
 
     def draw(self, learner: Any, shown: Shown, game: Game) -> None:
         self.forecast.start(learner, shown)
@@ -131,6 +146,17 @@ class Features(NamedTuple):
                 pairs[i * n + r] = _squash(1.0) * (i != r)
                 pairs[(n + i) * n + r] = (game.types[i] == game.types[r]) & (i != r)
 
+    def expect(self, shown: Shown, game: Game, i: int, j: int) -> None:
+        prefetch(self.forecast, (i,))
+        prefetch(game.types, (i,))
+        prefetch(self.force, (0,))
+        for r in range(len(game.types)):
+            prefetch(self.forecast.margin, (r, j))
+            prefetch(self.forecast.total, (r, j))
+            prefetch(shown.sign, (r, j))
+            prefetch(game.matrix, (r, j))
+            prefetch(game.mask, (game.encode(r, j, 0),))
+
     def redraw(
         self, learner: Any, shown: Shown, game: Game, i: int, j: int, mistake: bool, wide: bool
     ) -> None:
@@ -138,13 +164,21 @@ class Features(NamedTuple):
         self.force[game.types[i], j] += 1
         n, m = shown.sign.shape
         pairs = self.values[n * m * _F :]
+        # Only hidden entries can change. Listing them spares branches that are hard to guess.
+        changed, count = self.scratch[0], 1
+        changed[0, 0], changed[0, 1] = i, j
         for r in range(n):
-            first, stop = j, j + 1
             if wide or self.forecast.stale[r]:
-                first, stop = 0, m
                 pairs[i * n + r] = pairs[r * n + i] = _squash(self.forecast.link(i, r)) * (i != r)
-            for column in range(first, stop):
-                self.describe(learner, shown, game, r, column)
+                for column in range(m):
+                    changed[count, 0], changed[count, 1] = r, column
+                    count += shown.sign[r, column] == 0
+            else:
+                is_linked = (self.forecast.link(i, r) != 0) | (game.types[r] == game.types[i])
+                changed[count, 0], changed[count, 1] = r, j
+                count += is_linked & (shown.sign[r, j] == 0)
+        for place in range(count):
+            self.describe(learner, shown, game, changed[place, 0], changed[place, 1])
 
     def describe(self, learner: Any, shown: Shown, game: Game, i: int, j: int) -> None:
         prediction = self.forecast.guess(learner, shown, i, j)
@@ -156,10 +190,15 @@ class Features(NamedTuple):
         entry[_AT.bit] = _signed(game.matrix[i, j])
         entry[_AT.prediction] = hidden * np.float32(2 * prediction - 1)
         entry[_AT.mistake] = mistake
-        entry[_AT.for_] = hidden * _squash((total + margin) / 2)
-        entry[_AT.against] = hidden * _squash((total - margin) / 2)
+        entry[_AT.for_] = hidden * _squash((total + margin) * _HALF)
+        entry[_AT.against] = hidden * _squash((total - margin) * _HALF)
         entry[_AT.force] = hidden * _squash(self.force[game.types[i], j])
         entry[_AT.noise] = hidden * _squash(game.spare_noise())
+
+
+def _features(values: np.ndarray, learner: Learner, n: int, m: int) -> Any:
+    force, scratch = np.zeros((n, m), np.uint16), np.zeros((n * m + 1, 2), np.uint32)
+    return for_learner(Features(values, make_forecast(learner, n, m), force, (scratch,)), learner)
 
 
 class Observation(NamedTuple):
@@ -180,9 +219,7 @@ class Observation(NamedTuple):
 OBSERVATIONS = {
     "features": Observation(
         lambda n, m: {"entries": (n, m, _F), "pairs": (len(PAIRS), n, n)},
-        lambda values, learner, n, m: for_learner(
-            Features(values, make_forecast(learner, n, m), np.zeros((n, m), np.uint16)), learner
-        ),
+        _features,
     ),
     "state": Observation(
         lambda n, m: {"bits": (n, m), "shown": (n, m), "edges": (n * (n - 1) // 2,)},

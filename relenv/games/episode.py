@@ -7,7 +7,7 @@ import numpy as np
 from ..learners import Learner, State
 from ..learners.forecast import fill
 from ..learners.trial import Shown, nothing_shown, trial
-from ..support.jit import compiled, jit
+from ..support.jit import compiled, jit, prefetch
 from ..support.rng import Rng, below
 from .illegal import NONE, PLAY, RAISE, TERMINATE, compiled_ruling
 from .setting import Game, Setting
@@ -102,6 +102,18 @@ class Episode(NamedTuple):
         self.trials[0] = self.mistakes[0] = self.illegal[0] = 0
         self.report(NONE, NONE, False)
         self.observer.draw(learner, self.shown, self.game)
+
+    def expect(self, learner: State, action: int) -> None:
+        """Start to fetch the memory that `act` will use. The observer needs an `expect` too."""
+        i, j, _ = self.game.decode(action)
+        prefetch(learner, (i,))
+        prefetch(self.shown.sign, (i, j))
+        prefetch(self.shown.depth, (j,))
+        prefetch(self.shown.voters, (j,))
+        prefetch(self.shown.voter_sign, (j,))
+        prefetch(self.game.matrix, (i, j))
+        prefetch(self.played, (self.trials[0],))
+        self.observer.expect(self.shown, self.game, i, j)
 
     def act(self, learner: State, action: int, on_illegal: int) -> None:
         """Play one trial, and report it. The action's ruling must not be RAISE."""

@@ -25,6 +25,7 @@ class EdgeForecast(NamedTuple):
     stale: np.ndarray  # (n,)
     edges: np.ndarray  # (n, n) the weights that those sums were made with
     doubt: float  # a margin smaller than this may have the wrong sign
+    scratch: tuple[np.ndarray]  # (n + 1,)
 
     def start(self, learner: Any, shown: Shown) -> None:
         """Look at an empty board."""
@@ -44,16 +45,16 @@ class EdgeForecast(NamedTuple):
                 _add_voter(self.margin[i], self.total[i], shown.sign[r], change)
                 _add_voter(self.margin[r], self.total[r], shown.sign[i], change)
                 self.stale[i] = self.stale[r] = True
-        sign = shown.sign[i, j]
-        for r in range(len(self.stale)):
-            if self.edges[i, r]:
-                self.margin[r, j] += self.edges[i, r] * sign
-                self.total[r, j] += self.edges[i, r]
+        sign, rows, count = shown.sign[i, j], self.scratch[0], 0
+        for r in range(len(self.stale)):  # listing them first spares a branch that is hard to guess
+            rows[count] = r
+            count += (self.edges[i, r] != 0) & (shown.sign[r, j] == 0)
+        for r in rows[:count]:
+            self.margin[r, j] += self.edges[i, r] * sign
+            self.total[r, j] += self.edges[i, r]
 
     def guess(self, learner: Any, shown: Shown, i: int, j: int) -> int:
         """The exact prediction, if the entry is hidden."""
-        if abs(self.margin[i, j]) < self.doubt and shown.sign[i, j] == 0 and shown.depth[j]:
-            return learner.predict(shown, i, j)
         return int(decide(self.margin[i, j]))
 
     def turnout(self, i: int, j: int) -> float:
@@ -63,6 +64,15 @@ class EdgeForecast(NamedTuple):
     def link(self, i: int, r: int) -> float:
         """The weight between two rows."""
         return self.edges[i, r]
+
+
+class RoundedForecast(EdgeForecast):
+    """For edges that are rounded: the learner itself decides a close vote."""
+
+    def guess(self, learner: Any, shown: Shown, i: int, j: int) -> int:
+        if abs(self.margin[i, j]) < self.doubt and shown.sign[i, j] == 0 and shown.depth[j]:
+            return learner.predict(shown, i, j)
+        return int(decide(self.margin[i, j]))
 
 
 @jit
@@ -145,4 +155,5 @@ def make_forecast(learner: Learner, n: int, m: int) -> Forecast:
     dtype = np.float64 if rounding else np.float32
     doubt = n * n * (rounding + 2.0**-50 * n * (m + 1)) if rounding else 0.0
     margin, total, edges = (np.zeros(shape, dtype) for shape in [(n, m), (n, m), (n, n)])
-    return EdgeForecast(margin, total, stale, edges, doubt)
+    kind = RoundedForecast if rounding else EdgeForecast
+    return kind(margin, total, stale, edges, doubt, (np.zeros(n + 1, np.uint32),))

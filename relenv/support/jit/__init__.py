@@ -7,7 +7,7 @@ numba is imported at the first call, because importing it takes longer than most
 """
 
 from .decorators import bind, compiled, in_python, jit, link, linked, routine
-from .states import Uncompiled, arrays_of, assign, nbytes, slot, stack
+from .states import Uncompiled, arrays_of, assign, nbytes, prefetch, slot, stack
 from .waits import working_time
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "link",
     "linked",
     "nbytes",
+    "prefetch",
     "routine",
     "slot",
     "stack",

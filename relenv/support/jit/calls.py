@@ -17,7 +17,7 @@ from numba.core.typing.templates import (
 )
 from numba.extending import lower_builtin, overload
 
-from . import copies  # noqa: F401 - registers `slot` and `assign`
+from . import fields  # noqa: F401 - registers its functions with numba
 from .pipeline import Callee
 from .sources import Source, methods_of, role_of
 

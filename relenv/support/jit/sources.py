@@ -14,7 +14,7 @@ import numpy as np
 from numba.core import types
 from numba.extending import is_jitted
 
-from .states import assign, slot
+from .states import assign, prefetch, slot
 
 _LIBRARIES = {"builtins", "cmath", "math", "numba", "numpy", "operator", "_operator", "random"}
 _CONSTANTS = (int, float, complex, str, bytes, np.generic, np.dtype, type(None), type(...))
@@ -67,7 +67,8 @@ class Source:
         if role_of(value):
             return role_of(value), self._function(value)
         home = getattr(value, "__module__", None) or type(value).__module__
-        if value is slot or value is assign or (_is_library(home) and hasattr(value, "__name__")):
+        is_built_in = value is slot or value is assign or value is prefetch
+        if is_built_in or (_is_library(home) and hasattr(value, "__name__")):
             return home, value.__name__
         # numba may compile anything else from code that is registered elsewhere.
         self.complete = False

@@ -1,4 +1,4 @@
-"""Copying and slicing states. Compiled code has its own `slot` and `assign`."""
+"""Copying and slicing states. Compiled code has its own `slot`, `assign` and `prefetch`."""
 
 import copy
 from collections.abc import Callable
@@ -38,6 +38,13 @@ def assign(target: T, source: T) -> None:
     elif hasattr(target, "_fields"):
         for fields in zip(cast(tuple, target), cast(tuple, source), strict=True):
             assign(*fields)
+
+
+def prefetch(state: Any, index: tuple[int, ...]) -> None:
+    """Hint that `array[index]` will soon be used, of an array or of each array in a state.
+
+    An index that is out of range does no harm. Uncompiled, this does nothing.
+    """
 
 
 def arrays_of(state: Any) -> list[np.ndarray]:
