@@ -11,6 +11,7 @@ for _game in "Reveal", "AdaptiveReveal":
         f"relenv/{_game}-v0",
         entry_point=f"relenv.envs.single:{_game}Env",
         vector_entry_point=f"relenv.envs.vector:{_game}VectorEnv",
+        order_enforce=False,  # the environments refuse a step before reset themselves
     )
 gymnasium.register("relenv/ExpertAdvice-v0", "relenv.envs.expert_advice:ExpertAdviceEnv")
 gymnasium.register(

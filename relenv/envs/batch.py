@@ -114,7 +114,7 @@ class Batch(Slots):
         for index, board in zip(chosen.tolist(), boards, strict=True):
             game.matrix[index], game.types[index] = board.relation.matrix, board.relation.types
             self._boards[index] = board
-        _begin_slots(self.learners, self.episodes, False, chosen)
+        self._begin_held(chosen)
 
     def step(self, actions: Any) -> int:
         """Play one action in each unfinished slot. Returns how many slots are then finished."""
@@ -176,13 +176,13 @@ class Batch(Slots):
 
     def observe(self, index: int) -> tuple[np.ndarray, dict[str, Any]]:
         """One slot's share of `observations` and of `infos`."""
-        (values, mask), infos = self._lines[index], self._infos
+        values, mask, mistakes, action, prediction, illegal = self._lines[index]
         return values.copy(), {
             "action_mask": mask.copy(),
-            "mistakes": infos["mistakes"][index],
-            "action": infos["action"][index],
-            "prediction": infos["prediction"][index],
-            "illegal": infos["illegal"][index],
+            "mistakes": mistakes[index],
+            "action": action[index],
+            "prediction": prediction[index],
+            "illegal": illegal[index],
         }
 
     def board_in_play(self, index: int) -> Setting:
@@ -212,19 +212,26 @@ class Batch(Slots):
         return {"action_mask": self.episodes.game.mask.view(np.int8)} | views
 
     @cached_property
-    def _lines(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        return list(zip(self.episodes.observer.values, self._infos["action_mask"], strict=True))
+    def _lines(self) -> list[tuple[np.ndarray, ...]]:
+        masks, *numbers = self._infos.values()
+        lines = zip(self.episodes.observer.values, masks, strict=True)
+        return [(*line, *numbers) for line in lines]
 
     @cached_property
     def _step(self) -> Callable[[np.ndarray], int]:
-        example = np.zeros(1, np.int64)
         is_large = nbytes(self.episodes) > _CACHE_BYTES and not self.setting.learner.runs_in_python
         ahead = _AHEAD if is_large else None
-        return bind(_step_slots, self.learners, self.episodes, self._on_illegal, ahead, example)
+        return bind(
+            _step_slots, self.learners, self.episodes, self._on_illegal, ahead, self._one_action
+        )
 
     @cached_property
     def _begin(self) -> Callable[[np.ndarray], None]:
-        return bind(_begin_slots, self.learners, self.episodes, True, np.zeros(1, np.int64))
+        return bind(_begin_slots, self.learners, self.episodes, True, self._one_action)
+
+    @cached_property
+    def _begin_held(self) -> Callable[[np.ndarray], None]:
+        return bind(_begin_slots, self.learners, self.episodes, False, self._one_action)
 
 
 def check_room(setting: Setting, count: int, learner: Any) -> None:
@@ -249,7 +256,9 @@ def _begin_slots(learners: Any, episodes: Episode, deal: bool, chosen: np.ndarra
 
 
 @jit
-def _step_slots(learners: Any, episodes: Episode, on_illegal: int, ahead: int | None, actions: np.ndarray) -> int:
+def _step_slots(
+    learners: Any, episodes: Episode, on_illegal: int, ahead: int | None, actions: np.ndarray
+) -> int:
     """Play an action in each unfinished slot, and return how many slots are then finished.
 
     If a slot's action must be refused, nothing is played and the result is `~slot`.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..relations.relation import MISSING, Matrix, as_array
 from ..support.checks import InputError, quote
-from ..support.jit import bind, jit
+from ..support.jit import jit
 from ..support.stages import Stop, stages
 from .contract import Learner, State
 from .trial import Shown, nothing_shown, trial
@@ -68,9 +68,8 @@ def _play(
     state, shown = learner.state(*matrix.shape), nothing_shown(*matrix.shape)
     bits = matrix[order[:, 0], order[:, 1]]
     predicted = np.zeros_like(bits)
-    predict = bind(_predict, state, shown, order, bits, predicted, (0, 0))
     for part in stages(len(order), stop):
-        predict((part.start, part.stop))
+        _predict(state, shown, part.start == 0, order[part], bits[part], predicted[part])
     return state, shown, predicted[: part.stop]
 
 
@@ -78,12 +77,12 @@ def _play(
 def _predict(
     learner: State,
     shown: Shown,
+    restart: bool,
     order: Order,
     bits: np.ndarray,
     predicted: np.ndarray,
-    steps: tuple[int, int],
 ) -> None:
-    if steps[0] == 0:
+    if restart:
         learner.reset()
-    for step in range(*steps):
+    for step in range(len(order)):
         predicted[step] = trial(learner, shown, order[step, 0], order[step, 1], bits[step])

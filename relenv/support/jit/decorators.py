@@ -32,13 +32,13 @@ def jit(function: Function) -> Function:
 
 
 def bind(function: Callable[..., T], *args: Any) -> Callable[..., T]:
-    """Fix all but the last argument of a `@jit` function, and skip its dispatch on types.
+    """Fix all but the last argument of a `@jit` function, and skip their conversion.
 
     `args` ends with an example of the last argument, which later calls must match in type.
     """
     if isinstance(args[0], _PYTHON_STATES):
         return partial(inspect.unwrap(function), *args[:-1])
-    return partial(_kernel(function, args), *args[:-1])
+    return partial(_kernel(function, args, bound=True), _compiler().pack(args[:-1]))
 
 
 def compiled(cls: Class) -> Class:
@@ -91,15 +91,18 @@ def _count_definition(name: str) -> int:
     return _definitions[name]
 
 
-def _kernel(function: Callable[..., Any], args: tuple[Any, ...]) -> Callable[..., Any]:
+def _kernel(
+    function: Callable[..., Any], args: tuple[Any, ...], bound: bool = False
+) -> Callable[..., Any]:
     try:
         kinds = _compiler().compute_fingerprint(args)
     except NotImplementedError:  # the quick way knows only numbers, arrays and tuples
         kinds = _compiler().typeof(args)
-    key = function, type(args[0]), kinds  # a class pickled by value may bring a name that is taken
+    # A class pickled by value may bring a name that is taken.
+    key = function, type(args[0]), kinds, bound
     kernel = _kernels.get(key)
     if kernel is None:
-        kernel = _kernels[key] = _compiler().kernel_for(function, args)
+        kernel = _kernels[key] = _compiler().kernel_for(function, args, bound)
     return kernel
 
 

@@ -1,6 +1,5 @@
 """`slot`, `assign` and `prefetch` for compiled code, which cannot loop over a state's fields."""
 
-import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,8 +32,7 @@ def _type_prefetch(context: Any) -> Any:
 def _slot(context: Any, builder: Any, call: Any, values: Any) -> Any:
     def part(kind: Any, value: Any) -> Any:
         if isinstance(kind, types.Array):
-            row = signature(_sliced(kind), kind, types.uintp)
-            return context.get_function(operator.getitem, row)(builder, (value, values[1]))
+            return _row(context, builder, kind, value, values[1])
         if isinstance(kind, types.BaseNamedTuple):
             fields = map(part, kind, cgutils.unpack_tuple(builder, value))
             return context.make_tuple(builder, _sliced(kind), list(fields))
@@ -63,6 +61,20 @@ def _prefetch(context: Any, builder: Any, call: Any, values: Any) -> Any:
             place = cgutils.get_item_pointer(context, builder, kind, array, padded)
             builder.call(function, [builder.bitcast(place, cgutils.voidptr_t), *_HINT])
     return context.get_dummy_value()
+
+
+def _row(context: Any, builder: Any, kind: Any, value: Any, index: Any) -> Any:
+    """`value[index]`, in a fraction of the instructions that numba's indexing would take."""
+    array, row = context.make_array(kind)(context, builder, value), _sliced(kind)
+    count, *shape = cgutils.unpack_tuple(builder, array.shape)
+    step, *strides = cgutils.unpack_tuple(builder, array.strides)
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, count)
+    start = builder.bitcast(array.data, cgutils.voidptr_t)
+    data = builder.bitcast(builder.gep(start, [builder.mul(index, step)]), array.data.type)
+    parts = {"data": data, "shape": shape, "strides": strides, "itemsize": array.itemsize}
+    view = context.make_array(row)(context, builder)
+    return context.populate_array(view, meminfo=None, **parts)._getvalue()
 
 
 def _arrays(context: Any, builder: Any, kind: Any, value: Any) -> Iterator[tuple[Any, Any]]:

@@ -3,14 +3,14 @@
 from typing import Any
 
 import llvmlite.binding
-from numba.core import ir, types
+from numba.core import cgutils, ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import register_pass
 from numba.core.datamodel import default_manager, models
 from numba.core.lowering import Lower
 from numba.core.registry import CPUDispatcher
-from numba.core.typed_passes import NativeLowering
+from numba.core.typed_passes import NativeLowering, NopythonRewrites
 
 from .sources import role_of
 
@@ -19,7 +19,10 @@ class KernelPipeline(Compiler):
     def define_pipelines(self) -> Any:
         (manager,) = super().define_pipelines()
         manager.passes = [
-            (_Lowering if step is NativeLowering else step, label) for step, label in manager.passes
+            (_Lowering if step is NativeLowering else step, label)
+            for step, label in manager.passes
+            if step is not NopythonRewrites
+            or self.state.flags.nrt  # it fuses allocating arithmetic
         ]
         manager.finalize()
         return [manager]
@@ -65,9 +68,10 @@ class _CalleeLibrary(JITCodeLibrary):
 
 
 class _Lower(Lower):
-    """Spares LLVM the copies of whole states that numba makes to and from the stack."""
+    """Gives LLVM less code to simplify."""
 
     def init(self) -> None:
+        """Keeps arguments off the stack, from which numba would copy a whole state at each use."""
         super().init()
         for line in self.blocks[min(self.blocks)].find_insts(ir.Assign):
             name = line.target.name
@@ -77,6 +81,20 @@ class _Lower(Lower):
     def delvar(self, name: str) -> None:
         if self.context.enable_nrt:
             super().delvar(name)
+
+    def lower_inst(self, line: Any) -> None:
+        """Writes `array[:] = number` as one plain loop. numba's is for any slice, and long."""
+        if not (isinstance(line, ir.StaticSetItem) and line.index == slice(None)):
+            return super().lower_inst(line)
+        kind, given = self.typeof(line.target.name), self.typeof(line.value.name)
+        is_flat = isinstance(kind, types.Array) and kind.layout == "C"
+        if not (is_flat and isinstance(given, types.Number | types.Boolean)):
+            return super().lower_inst(line)
+        context, builder = self.context, self.builder
+        array = context.make_array(kind)(context, builder, self.loadvar(line.target.name))
+        value = self._cast_var(line.value, kind.dtype)
+        with cgutils.for_range(builder, array.nitems) as loop:
+            context.pack_value(builder, kind.dtype, value, builder.gep(array.data, [loop.index]))
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
