@@ -113,7 +113,7 @@ class LightestMistake(NamedTuple):
     def redraw(
         self, learner: State, shown: Shown, game: Game, i: int, j: int, mistake: bool, wide: bool
     ) -> None:
-        self.forecast.follow(learner, shown, i, j)
+        self.forecast.follow(learner, shown, i, j, mistake)
         for r in range(len(self.least)):
             if wide or self.forecast.stale[r]:
                 self.weigh_row(learner, shown, game, r)

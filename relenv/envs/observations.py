@@ -160,7 +160,7 @@ class Features(NamedTuple):
     def redraw(
         self, learner: Any, shown: Shown, game: Game, i: int, j: int, mistake: bool, wide: bool
     ) -> None:
-        self.forecast.follow(learner, shown, i, j)
+        self.forecast.follow(learner, shown, i, j, mistake)
         self.force[game.types[i], j] += 1
         n, m = shown.sign.shape
         pairs = self.values[n * m * _F :]

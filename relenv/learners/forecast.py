@@ -24,6 +24,7 @@ class EdgeForecast(NamedTuple):
     total: np.ndarray  # (n, m)
     stale: np.ndarray  # (n,)
     edges: np.ndarray  # (n, n) the weights that those sums were made with
+    every_trial: bool  # whether edges change without a mistake
     doubt: float  # a margin smaller than this may have the wrong sign
     scratch: tuple[np.ndarray]  # (n + 1,)
 
@@ -33,10 +34,10 @@ class EdgeForecast(NamedTuple):
         self.total[:] = 0
         self.edges[:] = 1
 
-    def follow(self, learner: Any, shown: Shown, i: int, j: int) -> None:
+    def follow(self, learner: Any, shown: Shown, i: int, j: int, mistake: bool) -> None:
         """Take in the trial just played."""
         self.stale[:] = False
-        for place in range(shown.depth[j] - 1):
+        for place in range(shown.depth[j] - 1 if mistake or self.every_trial else 0):
             r = shown.voters[j, place]
             weight = learner.edge(i, r)
             if weight != self.edges[i, r]:
@@ -111,7 +112,7 @@ class AskedForecast(NamedTuple):
                     self.margin[i, j], self.total[i, j] = ones - zeros, ones + zeros
                     self.prediction[i, j] = learner.predict(shown, i, j)
 
-    def follow(self, learner: State, shown: Shown, i: int, j: int) -> None:
+    def follow(self, learner: State, shown: Shown, i: int, j: int, mistake: bool) -> None:
         self.start(learner, shown)
 
     def guess(self, learner: State, shown: Shown, i: int, j: int) -> int:
@@ -156,4 +157,4 @@ def make_forecast(learner: Learner, n: int, m: int) -> Forecast:
     doubt = n * n * (rounding + 2.0**-50 * n * (m + 1)) if rounding else 0.0
     margin, total, edges = (np.zeros(shape, dtype) for shape in [(n, m), (n, m), (n, n)])
     kind = RoundedForecast if rounding else EdgeForecast
-    return kind(margin, total, stale, edges, doubt, (np.zeros(n + 1, np.uint32),))
+    return kind(margin, total, stale, edges, learner.edges.every_trial, doubt, (np.zeros(n + 1, np.uint32),))
