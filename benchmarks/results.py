@@ -2,11 +2,12 @@
 
     python benchmarks/results.py
 
-It takes about five core-minutes. Budgets are steps and iterations, so the scores repeat.
+It takes about fifteen core-minutes. Budgets are steps and iterations, so the scores repeat.
 """
 
 from __future__ import annotations
 
+import runpy
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from matrices import uneven
 import relenv
 import relenv_agents
 from relenv.analysis.suites import load_suite
+from relenv.envs.potential import has_remaining_ceiling
 from relenv.games.setting import Setting
 from relenv.learners import LEARNERS
 from relenv.support.storage import write_atomic
@@ -27,29 +29,26 @@ from relenv_agents.experiments.results import THEOREMS, Evaluation
 from relenv_agents.learning.boards import Boards
 
 DOCS = Path(__file__).parents[1] / "docs"
-STEPS, ITERATIONS, AUDITED = 32_768, 200_000, "16x16-k4-v1"
+STEPS, ITERATIONS, AUDITED = 300_000, 200_000, "16x16-k4-v1"
 OWN_STEPS = 2**19
-STOCK_ENTRIES = 1024  # past this, the stock network's first layer alone takes minutes to train
+STOCK_SIZE = 16  # past this, its steps are too few games to learn from, and take ten minutes
 SQUARES = "8x8-k2-v1", "16x16-k4-v1", "32x32-k4-v1", "64x64-k8-v1"
 OTHERS = "12x40-k3-v1", "40x12-k3-v1"
 NOISY = "8x8-k2-noise3-v1", "16x16-k4-noise8-v1"
 LEADERBOARD = "24x24-k18-v1", "64x12-k5-skewed-v1", "24x16-k3-noise24-v1"
-STOCK = "stock PPO"
+STOCK = "example PPO"
 
 
-def stock(observation: str = "features", **game: Any) -> Any:
-    """sb3-contrib's MaskablePPO with its MlpPolicy, trained on this very game."""
-    from sb3_contrib import MaskablePPO
-
-    id, keywords = Setting.of(**game).environment()
-    env = relenv_agents.make_vec_env(id, 16, observation=observation, **keywords)
-    model = MaskablePPO("MlpPolicy", env, n_steps=128, batch_size=256, n_epochs=4, gamma=1, seed=0)
-    return model.learn(STEPS)
+def stock(**game: Any) -> Any:
+    """The MaskablePPO of examples/sb3_ppo.py, trained on this very game."""
+    example = runpy.run_path(str(DOCS.parent / "examples/sb3_ppo.py"))
+    aids = example["AIDS"] | {"shaping": has_remaining_ceiling(Setting.of(**game))}
+    return example["train"](STEPS, 0, **game, **aids)
 
 
 def line_up(game: dict[str, Any], **boards: Any) -> Evaluation:
     players: dict[str, Any] = {"random": "random", "greedy": "greedy"}
-    if game["n"] * game["m"] <= STOCK_ENTRIES:
+    if game["n"] == game["m"] <= STOCK_SIZE and not game.get("adaptive"):
         players[STOCK] = stock(**game)
     players |= {"pretrained": "pretrained", "search": "search"}
     iterations = boards.pop("iterations", ITERATIONS)
@@ -97,7 +96,7 @@ def against(learner: str) -> Evaluation:
 def observing(observation: str) -> Evaluation:
     with tempfile.TemporaryDirectory() as out:
         ours = relenv_agents.train(out=out, steps=OWN_STEPS, observation=observation, episodes=1)
-        players = {"greedy": "greedy", STOCK: stock(observation), "trained": ours}
+        players = {"greedy": "greedy", "trained": ours}
         return relenv_agents.evaluate(players, suite=SQUARES[0])
 
 

@@ -133,14 +133,14 @@ def at_random(id: str, **game: Any) -> Job:
     """For games whose legal actions cannot be recorded: a masked action is replaced."""
     env = gymnasium.make(id, **game)
     env.reset(seed=0)
-    actions = np.random.default_rng(0).integers(env.action_space.n, size=256).tolist()
+    rng = np.random.default_rng(0)
 
     def job() -> int:
-        for action in actions:
+        for action in rng.integers(env.action_space.n, size=256).tolist():
             _, _, terminated, truncated, _ = env.step(action)
             if terminated or truncated:
                 env.reset()
-        return len(actions)
+        return 256
 
     return job
 
@@ -163,13 +163,13 @@ def against_peers() -> Iterator[Comparison]:
         partial(native, **small),
         "Pgx connect_four",
         partial(pgx_game, "connect_four"),
-        5,
+        8,
     )
-    yield "vector, features, 8x8", native, "Pgx othello", partial(pgx_game, "othello"), 2
-    for n in 16, 32:
-        for observation in OBSERVATIONS:
-            game = {"n": n, "m": n, "observation": observation}
-            name = f"vector, {observation}, {n}x{n}"
+    yield "vector, features, 8x8", native, "Pgx othello", partial(pgx_game, "othello"), 4
+    for observation in OBSERVATIONS:
+        for n, m in (16, 16), (16, 32), (32, 16), (23, 27), (32, 32):
+            game = {"n": n, "m": m, "observation": observation}
+            name = f"vector, {observation}, {n}x{m}"
             yield name, partial(native, **game), "NumPy copy", partial(copying, **game), 0.5
     for observation, n in ("state", 8), ("features", 8), ("features", 16):
         plain = partial(native, n=n, m=n, observation=observation)
@@ -177,7 +177,10 @@ def against_peers() -> Iterator[Comparison]:
         yield f"{name}, beta 1/4", partial(plain, beta="1/4"), "beta 0", plain, 0.5
         yield f"{name}, adaptive", partial(plain, ADAPTIVE), "Reveal", plain, 0.5
     yield "SB3 VecEnv with masks, 8x8", partial(sb3, False), "DummyVecEnv", partial(sb3, True), 20
-    yield "single, features, 8x8", single, "CartPole-v1", partial(at_random, "CartPole-v1"), 1
+    cart_pole = "CartPole-v1", partial(at_random, "CartPole-v1")
+    yield "single, features, 8x8", single, *cart_pole, 3
+    for name in "ExpertAdvice", "PredictiveSorting":
+        yield name, partial(at_random, f"relenv/{name}-v0"), *cart_pole, 0.5
     for n in 8, 32:
         for name, restore in ("get_state", False), ("set_state", True):
             saved, step = partial(saving, restore, n=n, m=n), partial(single, n=n, m=n)
@@ -213,7 +216,8 @@ def other_environments() -> Iterator[Measure]:
         }.items():
             name = f"single, features, {n}x{n}, k={k}, {label}"
             yield name, partial(single, n=n, m=n, k=k, **game), "steps"
-    yield "ExpertAdvice", partial(at_random, "relenv/ExpertAdvice-v0"), "steps"
+    experts = partial(at_random, "relenv/ExpertAdvice-v0", experts=12)
+    yield "ExpertAdvice, 12 experts", experts, "steps"
     yield (
         "PredictiveSorting, 16 teams",
         partial(at_random, "relenv/PredictiveSorting-v0", teams=16),

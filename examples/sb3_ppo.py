@@ -57,18 +57,10 @@ class Policy(MaskableActorCriticPolicy):
         self.mlp_extractor = Network(math.isqrt(self.action_space.n))
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=300_000)
-    parser.add_argument("--size", type=int, default=8, help="rows, and columns")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--episodes", type=int, default=200, help="boards to evaluate on")
-    args = parser.parse_args()
-    torch.set_num_threads(1)
-
-    game = {"n": args.size, "m": args.size, "k": 2}
+def train(steps: int, seed: int, **keywords: Any) -> MaskablePPO:
+    """Train on the environment that has these keywords."""
     # With on_illegal="raise", a pipeline that loses the masks fails at once.
-    env = VecMonitor(make_vec_env("relenv/Reveal-v0", 128, on_illegal="raise", **game, **AIDS))
+    env = VecMonitor(make_vec_env("relenv/Reveal-v0", 128, on_illegal="raise", **keywords))
     model = MaskablePPO(
         Policy,
         env,
@@ -79,10 +71,23 @@ if __name__ == "__main__":
         gamma=1,
         gae_lambda=0.8,
         ent_coef=0.002,
-        seed=args.seed,
+        seed=seed,
         device="cpu",
     )
-    model.learn(args.steps)
+    return model.learn(steps)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=300_000)
+    parser.add_argument("--size", type=int, default=8, help="rows, and columns")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--episodes", type=int, default=200, help="boards to evaluate on")
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+
+    game = {"n": args.size, "m": args.size, "k": 2}
+    model = train(args.steps, args.seed, **game, **AIDS)
 
     # `evaluate` hands the model its masks; `model.predict(observation)` alone would ignore them.
     print(evaluate({"greedy": "greedy", "trained": model}, episodes=args.episodes, **game))

@@ -157,4 +157,6 @@ def make_forecast(learner: Learner, n: int, m: int) -> Forecast:
     doubt = n * n * (rounding + 2.0**-50 * n * (m + 1)) if rounding else 0.0
     margin, total, edges = (np.zeros(shape, dtype) for shape in [(n, m), (n, m), (n, n)])
     kind = RoundedForecast if rounding else EdgeForecast
-    return kind(margin, total, stale, edges, learner.edges.every_trial, doubt, (np.zeros(n + 1, np.uint32),))
+    return kind(
+        margin, total, stale, edges, learner.edges.every_trial, doubt, (np.zeros(n + 1, np.uint32),)
+    )
