@@ -3,7 +3,7 @@
 import gymnasium
 import lazy_loader
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 for _game in "Reveal", "AdaptiveReveal":

@@ -160,7 +160,8 @@ class Evaluation(Tabular):
         lines = [_printed(row) for row in self.rows()]
         lines += [{"adversary": k, "mean": f"{v:.2f}"} for k, v in limits.items() if v is not None]
         header = list({key: None for line in lines for key in line})
-        title = f"Mistakes forced on {len(self.ceilings)} boards: {self.boards}; {self.learner}"
+        count = f"{len(self.ceilings)} board{'s' * (len(self.ceilings) != 1)}"
+        title = f"Mistakes forced on {count}: {self.boards}; {self.learner}"
         return Table(header, [[line.get(key, "") for key in header] for line in lines], title)
 
     def rows(self) -> list[dict[str, Any]]:

@@ -71,7 +71,7 @@ class Trainer:
         try:
             writer = SummaryWriter(str(self.folder / "tensorboard"))
             with writer, torch_threads(self.recipe.threads):
-                self._alternate(self._stages(), writer, watch, progress)
+                self._alternate(writer, watch, progress)
         finally:
             self.save()
 
@@ -87,12 +87,11 @@ class Trainer:
                 ppo.methods.append(Ppo(self.network, boards, recipe, seed, self.optimizer))
         return [evolving, ppo]
 
-    def _alternate(
-        self, stages: list[Stage], writer: Any, watch: Callable[[Self], None], progress: Any
-    ) -> None:
+    def _alternate(self, writer: Any, watch: Callable[[Self], None], progress: Any) -> None:
         self.clock = clock = self.recipe.budget.clock()
         clock.began, clock.used = clock.began - self.seconds, self.steps
         saved = shown = self.seconds
+        stages = self._stages()  # on the clock, since large batches take seconds to allocate
 
         def in_time() -> bool:
             nonlocal shown

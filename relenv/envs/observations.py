@@ -178,8 +178,8 @@ class Features(NamedTuple):
                 changed[count, 0], changed[count, 1] = r, j
                 count += is_linked & (shown.sign[r, j] == 0)
         for place in range(count):
-            r, column = np.int64(changed[place, 0]), np.int64(changed[place, 1])
-            self.describe(learner, shown, game, r, column)
+            entry: Any = np.int64(changed[place, 0]), np.int64(changed[place, 1])
+            self.describe(learner, shown, game, entry[0], entry[1])
 
     def describe(self, learner: Any, shown: Shown, game: Game, i: int, j: int) -> None:
         prediction = self.forecast.guess(learner, shown, i, j)

@@ -455,3 +455,16 @@ def test_a_vector_spec_survives_json():
     twin = gymnasium.make_vec(EnvSpec.from_json(envs.spec.to_json()))
     assert_same(twin.reset(seed=0), envs.reset(seed=0))
     assert twin.autoreset_mode is AutoresetMode.SAME_STEP
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("observation", ["features", "state", "blind"])
+def test_fetching_ahead_changes_no_step(monkeypatch, observation):
+    def play():
+        envs = gymnasium.make_vec("relenv/Reveal-v0", 5, n=4, m=3, observation=observation)
+        envs.reset(seed=0)
+        return [envs.step(np.full(5, step % 12))[0] for step in range(30)]
+
+    plain = play()
+    monkeypatch.setattr("relenv.envs.batch._CACHE_BYTES", 0)
+    assert np.array_equal(play(), plain)

@@ -10,6 +10,7 @@ from numba.extending import lower_builtin, type_callable
 
 from .states import assign, prefetch, slot
 
+_STATES: Any = types.BaseNamedTuple
 _HINT = [cgutils.int32_t(value) for value in (0, 3, 1)]  # to read, into all caches, as data
 
 
@@ -33,7 +34,7 @@ def _slot(context: Any, builder: Any, call: Any, values: Any) -> Any:
     def part(kind: Any, value: Any) -> Any:
         if isinstance(kind, types.Array):
             return _row(context, builder, kind, value, values[1])
-        if isinstance(kind, types.BaseNamedTuple):
+        if isinstance(kind, _STATES):
             fields = map(part, kind, cgutils.unpack_tuple(builder, value))
             return context.make_tuple(builder, _sliced(kind), list(fields))
         return value
@@ -81,14 +82,14 @@ def _arrays(context: Any, builder: Any, kind: Any, value: Any) -> Iterator[tuple
     """The type and the parts of each array that `arrays_of` would list."""
     if isinstance(kind, types.Array):
         yield kind, context.make_array(kind)(context, builder, value)
-    elif isinstance(kind, types.BaseNamedTuple):
+    elif isinstance(kind, _STATES):
         for field in zip(kind, cgutils.unpack_tuple(builder, value), strict=True):
             yield from _arrays(context, builder, *field)
 
 
 def _sliced(kind: Any) -> Any:
     """The type of one slot of a stacked state."""
-    if isinstance(kind, types.BaseNamedTuple):
+    if isinstance(kind, _STATES):
         return types.BaseTuple.from_types([_sliced(field) for field in kind], kind.instance_class)
     return kind.copy(ndim=kind.ndim - 1) if isinstance(kind, types.Array) else kind
 
@@ -97,6 +98,6 @@ def _are_alike(kind: Any, other: Any) -> bool:
     """Whether copying the bytes of its arrays turns one state into the other."""
     if isinstance(kind, types.Array):
         return kind.layout == "C" and kind == other.copy(readonly=False)
-    if isinstance(kind, types.BaseNamedTuple):
+    if isinstance(kind, _STATES):
         return len(kind) == len(other) and all(map(_are_alike, kind, other))
     return True

@@ -3,9 +3,9 @@
 numba would convert each of their arrays at every call, which takes longer than a trial.
 """
 
-from collections.abc import Iterator
+import struct
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba.core import cgutils, types
@@ -25,22 +25,22 @@ class Packed(bytes):
 
 
 def pack(args: tuple[Any, ...]) -> Packed:
-    packed = Packed(b"".join(number.tobytes().ljust(_WORD) for number in _numbers(args)))
+    packed = Packed(_words(args))
     packed.args = args
     return packed
 
 
-def _numbers(value: Any) -> Iterator[Any]:
+def _words(value: Any) -> bytes:
     if isinstance(value, tuple):
-        for field in value:
-            yield from _numbers(field)
-    elif isinstance(value, np.ndarray):
-        yield np.uintp(value.ctypes.data)
-        yield from map(np.intp, value.shape + value.strides)
-    elif isinstance(value, int | float | np.integer | np.floating | np.bool_):
-        yield np.array(value)
-    elif value is not None:
-        raise TypeError(f"a state holds arrays, numbers and tuples of them, not {value!r}")
+        return b"".join(map(_words, value))
+    if isinstance(value, np.ndarray):
+        numbers = value.ctypes.data, *value.shape, *value.strides
+        return struct.pack(f"{len(numbers)}q", *numbers)
+    if isinstance(value, int | float | np.integer | np.floating | np.bool_):
+        return np.array(value).tobytes().ljust(_WORD)
+    if value is None:
+        return b""
+    raise TypeError(f"a state holds arrays, numbers and tuples of them, not {value!r}")
 
 
 class PackedType(types.Type):
@@ -61,8 +61,7 @@ def _address(kind: PackedType, given: Any, unboxing: Any) -> NativeValue:
     return NativeValue(unboxing.pyapi.bytes_as_string(given))
 
 
-@intrinsic
-def unpack(typing: Any, packed: PackedType) -> Any:
+def _unpack(typing: Any, packed: PackedType) -> Any:
     """In compiled code: the arguments that were packed."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -72,7 +71,7 @@ def unpack(typing: Any, packed: PackedType) -> Any:
             if kind == types.none:
                 return context.get_dummy_value()
             if isinstance(kind, types.BaseTuple):
-                return context.make_tuple(builder, kind, [read(field) for field in kind])
+                return context.make_tuple(builder, kind, list(map(read, cast(Any, kind))))
             if isinstance(kind, types.Array):
                 array = context.make_array(kind)(context, builder)
                 parts = {"data": read(types.CPointer(kind.dtype)), "meminfo": None}
@@ -87,3 +86,6 @@ def unpack(typing: Any, packed: PackedType) -> Any:
         return read(packed.contents)
 
     return packed.contents(packed), emit
+
+
+unpack: Any = intrinsic(_unpack)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import llvmlite.binding
 from numba.core import cgutils, ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -31,7 +30,7 @@ class KernelPipeline(Compiler):
 class Callee(CPUDispatcher):
     """Compiles a function only as far as LLVM's IR, which each kernel that calls it finishes.
 
-    numba would also optimise it alone, and make machine code that nothing runs.
+    numba would also optimise it with its own callees, and make machine code that nothing runs.
     """
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
@@ -51,17 +50,15 @@ class _CalleePipeline(KernelPipeline):
 
 class _CalleeLibrary(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
+        """Simplify each function alone. Without that, its loops may not vectorise once inlined."""
         module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
-        """Only shrink the code, so that its callers have less to copy."""
-        passes = llvmlite.binding.create_new_module_pass_manager()
-        passes.add_always_inliner_pass()
-        passes.add_sroa_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
-        passes.add_global_dead_code_eliminate_pass()
-        passes.run(self._final_module, self._codegen._pass_builder(opt=0))
+        pass
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
