@@ -13,7 +13,7 @@ from .analysis.witness import Witness as Witness
 from .analysis.witness import replay as replay
 from .bounds.certificates import check_certificate as check_certificate
 from .envs.demonstrations import demonstrations as demonstrations
-from .envs.observations import FEATURES as FEATURES
+from .envs.features import FEATURES as FEATURES
 from .envs.observations import split_observation as split_observation
 from .envs.wrappers import mask_in_observation as mask_in_observation
 from .learners.adapters import RiverLearner as RiverLearner

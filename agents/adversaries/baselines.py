@@ -108,7 +108,7 @@ class LightestMistake(NamedTuple):
     def draw(self, learner: State, shown: Shown, game: Game) -> None:
         self.forecast.start(learner, shown)
         for r in range(len(self.least)):
-            self.weigh_row(learner, shown, game, r)
+            self.weigh_row(game, r)
 
     def redraw(
         self, learner: State, shown: Shown, game: Game, i: int, j: int, mistake: bool, wide: bool
@@ -116,15 +116,15 @@ class LightestMistake(NamedTuple):
         self.forecast.follow(learner, shown, i, j, mistake)
         for r in range(len(self.least)):
             if wide or self.forecast.stale[r]:
-                self.weigh_row(learner, shown, game, r)
-            elif self.forecast.link(i, r) or game.types[r] == game.types[i]:
-                old, new = self.weight[j, r], self.weigh(learner, shown, game, r, j)
+                self.weigh_row(game, r)
+            elif self.forecast.link(i * len(self.least) + r) or game.types[r] == game.types[i]:
+                old, new = self.weight[j, r], self.weigh(game, r, j)
                 if new != old:
                     self.weight[j, r] = new
                     self.ties[r] -= old == self.least[r]
                     self.rank(r, new)
                     if self.ties[r] == 0:
-                        self.weigh_row(learner, shown, game, r)
+                        self.weigh_row(game, r)
 
     def choose(self, learner: State, shown: Shown, game: Game, rng: Rng) -> int:
         least, ties = np.inf, 0
@@ -141,16 +141,20 @@ class LightestMistake(NamedTuple):
         while skip >= 0:
             j += 1
             skip -= int(self.weight[j, i] == least)
-        return game.encode(i, j, 1 - self.forecast.guess(learner, shown, i, j))
+        return game.encode(i, j, self.surprise(i, j))
 
-    def weigh(self, learner: State, shown: Shown, game: Game, i: int, j: int) -> float:
-        offered = game.allows(i, j, 1 - self.forecast.guess(learner, shown, i, j))
+    def surprise(self, i: int, j: int) -> int:
+        """The bit that the learner does not predict."""
+        return 1 - self.forecast.guess(i * len(self.weight) + j)
+
+    def weigh(self, game: Game, i: int, j: int) -> float:
+        offered = game.allows(i, j, self.surprise(i, j))
         return self.forecast.turnout(i, j) if offered else np.inf
 
-    def weigh_row(self, learner: State, shown: Shown, game: Game, i: int) -> None:
+    def weigh_row(self, game: Game, i: int) -> None:
         self.least[i], self.ties[i] = np.inf, 0
         for j in range(len(self.weight)):
-            self.weight[j, i] = self.weigh(learner, shown, game, i, j)
+            self.weight[j, i] = self.weigh(game, i, j)
             self.rank(i, self.weight[j, i])
 
     def rank(self, i: int, weight: float) -> None:

@@ -58,8 +58,7 @@ class Session:
         if np.isinf(weights).all():
             return "The learner would guess every entry right for now. Show one to mislead it."
         i, j = divmod(int(weights.argmin()), self.setting.m)
-        guess = self._greedy.forecast.guess(self._game.learner, self._episode.shown, i, j)
-        typed = f"{i} {j} {1 - guess}" if self.setting.adaptive else f"{i} {j}"
+        typed = f"{i} {j} {self._greedy.surprise(i, j)}" if self.setting.adaptive else f"{i} {j}"
         return f"! marks where the learner would err. The least weight votes at: {typed}"
 
     def undo(self) -> str:

@@ -31,7 +31,7 @@ class Player:
     def judge(self, slots: np.ndarray) -> tuple[Shortlist, np.ndarray]:
         """Those slots' candidates, and the scores of their actions: -inf for an illegal one."""
         episodes, setting = self.batch.episodes, self.batch.setting
-        found = self.screen(episodes.observer.values, self.rules, slots)
+        found = self.screen(self.batch.observations(), self.rules, slots)
         scores = found.scores
         if self.network.score.any():  # until PPO has run, the layers add nothing
             with torch.inference_mode():

@@ -71,6 +71,5 @@ class RolloutVecEnv(NativeVecEnv):
             self.screen.seeds[index] = self.random.integers(2**31)
 
     def _observe(self) -> np.ndarray:
-        values = self.batch.episodes.observer.values
-        self.shortlist = self.screen(values, self.network.screening_rule())
+        self.shortlist = self.screen(self.batch.observations(), self.network.screening_rule())
         return self.shortlist.inputs

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relenv.envs.observations import FEATURES, split_observation
+from relenv.envs.features import FEATURES
+from relenv.envs.observations import split_observation
 from relenv.support.jit import jit, routine, slot, stack
 
 from .inputs.as_features import as_features

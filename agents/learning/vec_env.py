@@ -31,7 +31,7 @@ class NativeVecEnv(VecEnv):
             self.batch.reset([index], options)
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = [self.batch.observe(index)[1] for index in range(self.num_envs)]
+        self.reset_infos = [self.batch.info(index) for index in range(self.num_envs)]
         return self.batch.observations()
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -51,7 +51,7 @@ class NativeVecEnv(VecEnv):
             batch.reset(ended)
             for index, final in zip(ended.tolist(), finals, strict=True):
                 infos[index]["terminal_observation"] = final
-                self.reset_infos[index] = batch.observe(index)[1]
+                self.reset_infos[index] = batch.info(index)
         return batch.observations(), rewards, dones, infos
 
     def action_masks(self) -> np.ndarray:

@@ -12,7 +12,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from relenv.envs.observations import FEATURES, PAIRS
+from relenv.envs.features import FEATURES, PAIRS
 from relenv.relations.relation import Relation, as_relation
 from relenv.support.checks import InputError
 from relenv.support.storage import read_versioned, write_atomic

@@ -11,13 +11,14 @@ from gymnasium.error import ResetNeeded
 
 from ..analysis.witness import Witness
 from ..games.episode import Episode, LiveGame
-from ..games.illegal import NONE, RAISE, as_action, check_on_illegal, compiled_ruling, refusal
+from ..games.illegal import NONE, RAISE, check_on_illegal, compiled_ruling, refusal
 from ..games.setting import Setting
 from ..relations.relation import Relation, as_array
 from ..support.checks import InputError, check_choice, check_int, quote
 from ..support.jit import bind, jit, nbytes, slot
 from ..support.rng import make_rng
-from .observations import OBSERVATIONS
+from .features import FeatureReader
+from .observations import OBSERVATIONS, CopyReader
 from .slots import Slots
 from .starts import Start, check_start, wanted
 
@@ -48,12 +49,13 @@ class Batch(Slots):
         self.count = count = check_int("the number of environments", count, 1, MAX_SLOTS)
         self._on_illegal = check_on_illegal(on_illegal)
         self.observation = check_choice("observation", observation, OBSERVATIONS)
-        observer = OBSERVATIONS[observation].allocate(setting.learner, setting.n, setting.m)
-        game = LiveGame.allocate(setting, observer)
+        kind, shape = OBSERVATIONS[observation], (setting.learner, setting.n, setting.m)
+        self._size = kind.size(*shape)
+        game = LiveGame.allocate(setting, kind.observer(self._size, *shape))
         check_room(setting, count, game.learner)
         boards = f", {len(suite)} boards" if suite else ""
         super().__init__(game, count, f"{setting}, {setting.learner}, {observation}{boards}")
-        self.observation_space = spaces.Box(-1, 1, observer.values.shape)
+        self.observation_space = spaces.Box(-1, 1, (self._size,))
         # A model keeps its space, also when it is saved, and so can tell what it was trained on.
         vars(self.observation_space)["layout"] = observation, setting.n, setting.m
         self._actions = len(game.episode.game.mask)
@@ -149,14 +151,17 @@ class Batch(Slots):
 
     def step_one(self, action: Any) -> tuple[float, bool]:
         """`step`, for a batch of one. Returns the reward, and whether the episode has ended."""
-        self._one_action[0] = as_action(action, self._actions)
+        actions, rewards = self._one
+        try:
+            actions[0] = action  # this takes any integer, and the kernel checks its range
+        except (TypeError, ValueError):
+            raise refusal(action, self._actions) from None
         finished = self._step_checked(self._one_action)
-        return self.episodes.reward.item(), finished > 0
+        return rewards[0], finished > 0
 
     def observations(self, chosen: np.ndarray | None = None) -> np.ndarray:
         """Those of all slots, or of the slots that an array of indices or booleans chooses."""
-        values = self.episodes.observer.values
-        return values.copy() if chosen is None else values[chosen]
+        return self.reader.read(chosen)
 
     def count_of(self, what: str) -> np.ndarray:
         """For each slot: its "mistakes" or "trials" so far, or "illegal" for the last."""
@@ -174,10 +179,10 @@ class Batch(Slots):
     def infos(self) -> dict[str, np.ndarray]:
         return {key: values.copy() for key, values in self._infos.items()}
 
-    def observe(self, index: int) -> tuple[np.ndarray, dict[str, Any]]:
-        """One slot's share of `observations` and of `infos`."""
-        values, mask, mistakes, action, prediction, illegal = self._lines[index]
-        return values.copy(), {
+    def info(self, index: int) -> dict[str, Any]:
+        """One slot's share of `infos`."""
+        mask, mistakes, action, prediction, illegal = self._lines[index]
+        return {
             "action_mask": mask.copy(),
             "mistakes": mistakes[index],
             "action": action[index],
@@ -203,7 +208,15 @@ class Batch(Slots):
     def witness(self, index: int) -> Witness:
         return Witness.of_game(self.game(index))
 
+    @cached_property
+    def reader(self) -> CopyReader | FeatureReader:
+        return OBSERVATIONS[self.observation].reader(self.episodes, self._size)
+
     # Making a view takes as long as copying a small array, so these are kept.
+
+    @cached_property
+    def _one(self) -> tuple[Any, Any]:
+        return self._one_action.data, self.episodes.reward[0].data
 
     @cached_property
     def _infos(self) -> dict[str, np.ndarray]:
@@ -214,8 +227,7 @@ class Batch(Slots):
     @cached_property
     def _lines(self) -> list[tuple[np.ndarray, ...]]:
         masks, *numbers = self._infos.values()
-        lines = zip(self.episodes.observer.values, masks, strict=True)
-        return [(*line, *numbers) for line in lines]
+        return [(mask, *numbers) for mask in masks]
 
     @cached_property
     def _step(self) -> Callable[[np.ndarray], int]:

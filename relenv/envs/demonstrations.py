@@ -117,17 +117,18 @@ def demonstrations(
     trial = 0
     for number, game in enumerate(games):
         batch, actions = _begun(game, observation, adaptive)
-        values, mask = batch.episodes.observer.values[0], batch.episodes.game.mask[0]
-        if (values.shape, game.matrix.shape) != (shape, games[0].matrix.shape):
+        observe, mask = batch.reader.first, batch.episodes.game.mask[0]
+        if (batch.observation_space.shape, game.matrix.shape) != (shape, games[0].matrix.shape):
             raise InputError(
                 f"witness {number} has another size or kind of learner than the first; "
                 "pass each kind apart"
             )
         for action in actions:
-            data.observations[trial], data.masks[trial], data.actions[trial] = values, mask, action
+            data.observations[trial], data.masks[trial] = observe(), mask
+            data.actions[trial] = action
             data.rewards[trial] = batch.step_one(action)[0]
             trial += 1
-        data.final_observations[number], data.final_masks[number] = values, mask
+        data.final_observations[number], data.final_masks[number] = observe(), mask
     return data
 
 

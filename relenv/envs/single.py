@@ -67,15 +67,14 @@ class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
         finally:
             _set_next_word(generator, int(deal_rng[0]))
         self._finished = False
-        return self.batch.observe(0)
+        return self.batch.reader.first(), self.batch.info(0)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         batch = self.batch
         if self._finished:
             raise ResetNeeded("step was called after the episode ended; call reset first")
         reward, self._finished = batch.step_one(action)
-        observation, info = batch.observe(0)
-        return observation, reward, self._finished, False, info
+        return batch.reader.first(), reward, self._finished, False, batch.info(0)
 
     def render(self) -> Any:
         return frames(self.render_mode, 1, self._scenes.scene)[0]
@@ -124,7 +123,7 @@ class MatrixEnv(gymnasium.Env[np.ndarray, np.int64]):
         batch.check_state(state)
         snapshot, self._finished, self.np_random.bit_generator.state = state
         batch.set_state(snapshot)
-        return batch.observe(0)
+        return batch.reader.first(), batch.info(0)
 
 
 def _set_next_word(generator: np.random.BitGenerator, word: int) -> None:

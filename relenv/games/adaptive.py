@@ -75,6 +75,13 @@ class AdaptiveReveal(NamedTuple):
     def allows(self, i: int, j: int, bit: int) -> bool:
         return self.mask[self.encode(i, j, bit)]
 
+    def has(self, entry: int) -> bool:
+        return True
+
+    def misleads(self, entry: int, prediction: bool) -> bool:
+        zero = np.uint64(2 * entry)  # an index with no sign lets a loop over entries vectorise
+        return (self.mask[zero] & prediction) | (self.mask[zero + np.uint64(1)] > prediction)
+
     def spare_noise(self) -> int:
         return self.rule.spare[0]
 

@@ -43,10 +43,6 @@ class Consulting(NamedTuple):
 
     inner: Any
 
-    @property
-    def values(self) -> np.ndarray:
-        return self.inner.values
-
     def draw(self, learner: Any, shown: Shown, game: Game) -> None:
         fill(self.inner.forecast, learner, shown, hidden_entries(game))
         _observe(self.inner, shown, game, NONE, NONE)

@@ -49,6 +49,14 @@ class Reveal(NamedTuple):
         """Whether some legal action shows this bit here."""
         return self.mask[self.encode(i, j, bit)] & (self.matrix[i, j] == bit)
 
+    def has(self, entry: int) -> bool:
+        """Whether the entry `i * m + j` is part of the game."""
+        return self.matrix.flat[entry] != MISSING
+
+    def misleads(self, entry: int, prediction: bool) -> bool:
+        """Whether some legal action shows that entry, with the bit that was not predicted."""
+        return self.mask[entry] & (self.matrix.flat[entry] != prediction)
+
     def spare_noise(self) -> int:
         return 0
 

@@ -24,15 +24,17 @@ class EdgeForecast(NamedTuple):
     total: np.ndarray  # (n, m)
     stale: np.ndarray  # (n,)
     edges: np.ndarray  # (n, n) the weights that those sums were made with
+    prediction: np.ndarray  # (n, m), or empty where the margins are exact
     every_trial: bool  # whether edges change without a mistake
     doubt: float  # a margin smaller than this may have the wrong sign
-    scratch: tuple[np.ndarray]  # (n + 1,)
+    scratch: tuple[np.ndarray]  # (n,)
 
     def start(self, learner: Any, shown: Shown) -> None:
         """Look at an empty board."""
         self.margin[:] = 0
         self.total[:] = 0
         self.edges[:] = 1
+        self.prediction[:] = 1
 
     def follow(self, learner: Any, shown: Shown, i: int, j: int, mistake: bool) -> None:
         """Take in the trial just played."""
@@ -40,7 +42,7 @@ class EdgeForecast(NamedTuple):
         for place in range(shown.depth[j] - 1 if mistake or self.every_trial else 0):
             r = shown.voters[j, place]
             weight = learner.edge(i, r)
-            if weight != self.edges[i, r]:
+            if weight != self.edges[i, r] or self.doubt:  # one that underflowed may change unseen
                 change = weight - self.edges[i, r]
                 self.edges[i, r] = self.edges[r, i] = weight
                 _add_voter(self.margin[i], self.total[i], shown.sign[r], change)
@@ -53,27 +55,38 @@ class EdgeForecast(NamedTuple):
         for r in rows[:count]:
             self.margin[r, j] += self.edges[i, r] * sign
             self.total[r, j] += self.edges[i, r]
+        self.settle(learner, shown, j)
 
-    def guess(self, learner: Any, shown: Shown, i: int, j: int) -> int:
-        """The exact prediction, if the entry is hidden."""
-        return int(decide(self.margin[i, j]))
+    def settle(self, learner: Any, shown: Shown, j: int) -> None:
+        """Bring `prediction` up to date, after a trial in column j."""
+
+    def guess(self, entry: int) -> bool:
+        """The exact prediction for the entry `i * m + j`, if it is hidden."""
+        return decide(self.margin.flat[entry])
 
     def turnout(self, i: int, j: int) -> float:
         """The weight that votes, rounded so that equal sums made in another order still tie."""
         return float(np.float32(self.total[i, j]))
 
-    def link(self, i: int, r: int) -> float:
-        """The weight between two rows."""
-        return self.edges[i, r]
+    def link(self, pair: int) -> float:
+        """The weight between the rows `i * n + r`."""
+        return self.edges.flat[pair]
 
 
 class RoundedForecast(EdgeForecast):
     """For edges that are rounded: the learner itself decides a close vote."""
 
-    def guess(self, learner: Any, shown: Shown, i: int, j: int) -> int:
-        if abs(self.margin[i, j]) < self.doubt and shown.sign[i, j] == 0 and shown.depth[j]:
-            return learner.predict(shown, i, j)
-        return int(decide(self.margin[i, j]))
+    def settle(self, learner: Any, shown: Shown, j: int) -> None:
+        n, m = self.margin.shape
+        for r in range(n):
+            for column in range(0 if self.stale[r] else j, m if self.stale[r] else j + 1):
+                margin = self.margin[r, column]
+                self.prediction[r, column] = decide(margin)
+                if abs(margin) < self.doubt and shown.sign[r, column] == 0 and shown.depth[column]:
+                    self.prediction[r, column] = learner.predict(shown, r, column)
+
+    def guess(self, entry: int) -> bool:
+        return self.prediction.flat[entry] != 0
 
 
 @jit
@@ -115,13 +128,13 @@ class AskedForecast(NamedTuple):
     def follow(self, learner: State, shown: Shown, i: int, j: int, mistake: bool) -> None:
         self.start(learner, shown)
 
-    def guess(self, learner: State, shown: Shown, i: int, j: int) -> int:
-        return int(self.prediction[i, j])
+    def guess(self, entry: int) -> bool:
+        return self.prediction.flat[entry] != 0
 
     def turnout(self, i: int, j: int) -> float:
         return _turnout(self.total[i, j], self.margin[i, j])
 
-    def link(self, i: int, r: int) -> float:
+    def link(self, pair: int) -> float:
         return 1.0
 
 
@@ -157,6 +170,6 @@ def make_forecast(learner: Learner, n: int, m: int) -> Forecast:
     doubt = n * n * (rounding + 2.0**-50 * n * (m + 1)) if rounding else 0.0
     margin, total, edges = (np.zeros(shape, dtype) for shape in [(n, m), (n, m), (n, n)])
     kind = RoundedForecast if rounding else EdgeForecast
-    return kind(
-        margin, total, stale, edges, learner.edges.every_trial, doubt, (np.zeros(n + 1, np.uint32),)
-    )
+    prediction = np.zeros((n, m) if rounding else (0, 0), np.int8)
+    every_trial, scratch = learner.edges.every_trial, (np.zeros(n, np.uint32),)
+    return kind(margin, total, stale, edges, prediction, every_trial, doubt, scratch)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from interop import ADAPTIVE, REVEAL, LastInColumn
 
 import relenv
-from relenv.envs.observations import FEATURES
+from relenv.envs.features import FEATURES
 
 
 def make(id=REVEAL, **keywords):

@@ -8,7 +8,7 @@ from pipelines.learning import assert_learns
 from torchrl.envs import ActionMask, GymEnv, GymWrapper, check_env_specs, default_info_dict_reader
 
 import relenv
-from relenv.envs.observations import FEATURES
+from relenv.envs.features import FEATURES
 
 pytestmark = pytest.mark.pipeline
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from relenv.envs.observations import Feature, split_observation
+from relenv.envs.features import Feature
+from relenv.envs.observations import split_observation
 from relenv.learners.trial import predicts_one
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relenv.envs.observations import Feature
+from relenv.envs.features import Feature
 from relenv.support.jit import compiled, jit, routine
 
 from .scales import ONE, unsquash
