@@ -82,7 +82,7 @@ class Adversary(ABC):
         for setting, seed in zip(settings, seeds, strict=True):
             yield self.play(setting, seed, budget)
 
-    def check(self, setting: Setting) -> None:  # noqa: B027
+    def check_limits(self, setting: Setting) -> None:  # noqa: B027
         """Refuse a game that it cannot play. A command asks this before it plays any game.
 
         Args:

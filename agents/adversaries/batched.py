@@ -139,7 +139,7 @@ class BatchAdversary(Adversary):
                 part = slice(start, start + count)
                 yield from self._play(Games(boards[part], their_seeds[part], observation), budget)
 
-    def check(self, setting: Setting) -> None:
+    def check_limits(self, setting: Setting) -> None:
         self.observes(setting)
 
     def _play(self, games: Games, budget: Budget) -> Iterator[Outcome]:

@@ -46,8 +46,8 @@ class CheckedAdversary(Adversary):
         games = self.own.play_all(settings, seeds, budget)
         return starmap(self._checked, zip(games, settings, strict=True))
 
-    def check(self, setting: Setting) -> None:
-        self.own.check(setting)
+    def check_limits(self, setting: Setting) -> None:
+        self.own.check_limits(setting)
 
     def sampling(self) -> Adversary:
         return CheckedAdversary(self.own.sampling())

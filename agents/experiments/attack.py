@@ -17,7 +17,7 @@ from relenv.support.tables import Table, Tabular, data_frame
 
 from ..adversaries import Adversary, Budget, Outcome
 from .progress import Update, or_notebook
-from .registry import check_limits, make_adversary, with_beam
+from .registry import check_boards, make_adversary, with_beam
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -168,7 +168,7 @@ def attack(
     adversary = make_adversary(adversary, observation)
     if beam is not None:
         adversary = with_beam(adversary, beam)
-    check_limits([adversary], [setting])
+    check_boards([adversary], [setting])
     with or_notebook(progress, "Attacking", as_status) as told:
         if adversary.searches and budget.is_empty:
             budget = replace(budget, seconds=SECONDS)

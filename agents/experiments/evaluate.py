@@ -20,7 +20,7 @@ from relenv.support.storage import PathLike
 from ..adversaries import Adversary, Budget
 from ..adversaries.baselines import Greedy
 from .progress import or_notebook
-from .registry import check_limits, make_adversary, runs_of, with_beam
+from .registry import check_boards, make_adversary, runs_of, with_beam
 from .results import Evaluation, Result, interval
 
 EPISODES = 100
@@ -107,7 +107,7 @@ def prepare(
         raise InputError("a suite brings its own boards; leave out the size, matrix and adaptive")
     else:
         boards = load_suite(suite, episodes, seed, **game)
-    check_limits([run for runs in by_name.values() for run in runs], boards.boards)
+    check_boards([run for runs in by_name.values() for run in runs], boards.boards)
     return by_name, boards
 
 

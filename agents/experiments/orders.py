@@ -22,7 +22,7 @@ class AsGiven(Adversary):
 
     name, varies = "as-given", False
 
-    def check(self, setting: Setting) -> None:
+    def check_limits(self, setting: Setting) -> None:
         _relation(self, setting)
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
@@ -41,7 +41,7 @@ class StoredOrder(Adversary):
         self.witness = source if isinstance(source, Witness) else None
         self.pairs = [] if isinstance(source, Witness) else _read_pairs(source)
 
-    def check(self, setting: Setting) -> None:
+    def check_limits(self, setting: Setting) -> None:
         _relation(self, setting)
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:

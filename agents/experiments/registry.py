@@ -71,12 +71,12 @@ def with_beam(adversary: Adversary, width: int) -> Adversary:
     return Beam(cast(Any, adversary), width)
 
 
-def check_limits(adversaries: Sequence[Adversary], boards: Sequence[Setting]) -> None:
+def check_boards(adversaries: Sequence[Adversary], boards: Sequence[Setting]) -> None:
     """Refuse a kind of board that its learner or one of the adversaries cannot play."""
     kinds = {(board.n, board.m, board.learner): board for board in boards}
     for board in kinds.values():
         for adversary in adversaries:
-            adversary.check(board)
+            adversary.check_limits(board)
         if not board.learner.runs_in_python:
             board.learner.state(board.n, board.m)
 

@@ -50,8 +50,8 @@ class PolicyAdversary(BatchAdversary):
         start.name, start.is_trained = "untrained", False
         return start
 
-    def check(self, setting: Setting) -> None:
-        super().check(setting)
+    def check_limits(self, setting: Setting) -> None:
+        super().check_limits(setting)
         self.network(setting)
 
     def play_all(

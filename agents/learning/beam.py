@@ -32,8 +32,8 @@ class Beam(Adversary):
         self.policy, self.width = policy, check_int("beam", width, 1, MAX_WIDTH)
         self.name = f"{policy.name}, beam {width}"
 
-    def check(self, setting: Setting) -> None:
-        self.policy.check(setting)
+    def check_limits(self, setting: Setting) -> None:
+        self.policy.check_limits(setting)
         check_room(setting, self.width * _TRIES, setting.learner.state(setting.n, setting.m))
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:

@@ -24,7 +24,7 @@ class Construction(Adversary):
     def plan(self, setting: Setting) -> Plan:
         """The moves and the types, for an adaptive setting."""
 
-    def check(self, setting: Setting) -> None:
+    def check_limits(self, setting: Setting) -> None:
         if not setting.adaptive:
             raise InputError(
                 f"{self.name} makes its own matrix, so it cannot play a given one; "
@@ -32,7 +32,7 @@ class Construction(Adversary):
             )
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        self.check(setting)
+        self.check_limits(setting)
         stop = budget.from_now().is_overdue
         return play_out(setting, self.plan(setting), stop)
 

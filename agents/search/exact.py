@@ -39,7 +39,7 @@ class Exact(Adversary):
     def __init__(self, ceilings: bool = True) -> None:
         self.ceilings = ceilings
 
-    def check(self, setting: Setting) -> None:
+    def check_limits(self, setting: Setting) -> None:
         n, m = setting.n, setting.m
         if n > MAX_ROWS or n * m > MAX_ENTRIES:
             limit = f"{MAX_ROWS} rows and {MAX_ENTRIES:,} entries"
@@ -50,7 +50,7 @@ class Exact(Adversary):
         raise InputError(f"{n}x{m} is past the limit of exact, {limit}; use the adversary search")
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        self.check(setting)
+        self.check_limits(setting)
         budget = default_iterations(setting, budget).from_now()
         found = Search().play(setting, seed, _search_share(setting, budget))
         witness, clock = found.witness, budget.clock()

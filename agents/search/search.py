@@ -35,7 +35,7 @@ class Search(Adversary):
     name = "search"
     searches = True
 
-    def check(self, setting: Setting) -> None:
+    def check_limits(self, setting: Setting) -> None:
         n, m, learner = setting.n, setting.m, setting.learner
         most = MAX_ENTRIES if learner.edges else MAX_ASKED_ENTRIES
         if n * m > most and not learner.runs_in_python:
@@ -46,7 +46,7 @@ class Search(Adversary):
             )
 
     def play(self, setting: Setting, seed: int, budget: Budget) -> Outcome:
-        self.check(setting)
+        self.check_limits(setting)
         budget = default_iterations(setting, budget).from_now()
         if budget.target is None:
             budget = replace(budget, target=setting.bounds().upper)

@@ -232,10 +232,8 @@ class Batch(Slots):
     @cached_property
     def _step(self) -> Callable[[np.ndarray], int]:
         is_large = nbytes(self.episodes) > _CACHE_BYTES and not self.setting.learner.runs_in_python
-        ahead = _AHEAD if is_large else None
-        return bind(
-            _step_slots, self.learners, self.episodes, self._on_illegal, ahead, self._one_action
-        )
+        fixed = self.learners, self.episodes, self._on_illegal, _AHEAD if is_large else None
+        return bind(_step_slots, *fixed, self._one_action)
 
     @cached_property
     def _begin(self) -> Callable[[np.ndarray], None]:

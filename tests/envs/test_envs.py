@@ -289,3 +289,16 @@ def test_a_given_matrix_has_the_bounds_of_its_best_clustering():
     env = make(matrix=matrix, beta="1/4")
     env.reset()
     assert env.bounds().upper == relenv.mistake_bounds(matrix, beta="1/4", optimize=False).upper
+
+
+def test_features_follow_an_exact_vote_whose_weights_have_underflowed():
+    # Rows 0 and 1 disagree in 20 columns, which takes their edge far below the least float.
+    matrix = ["1" * 22, "0" * 22]
+    env = gymnasium.make("relenv/Reveal-v0", matrix=matrix, beta="1e-20")
+    env.reset(seed=0)
+    for j in range(20):
+        env.step(j), env.step(22 + j)
+    entries = relenv.split_observation(env.step(22 + 20)[0], 2, 22)["entries"]
+    assert entries[0, 20, FEATURES.index("for")] == 0
+    assert entries[0, 20, FEATURES.index("prediction")] == -1
+    assert env.step(20)[4]["prediction"] == 0

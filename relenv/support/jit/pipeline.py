@@ -17,11 +17,12 @@ from .sources import role_of
 class KernelPipeline(Compiler):
     def define_pipelines(self) -> Any:
         (manager,) = super().define_pipelines()
+        # These rewrites fuse arithmetic on arrays, which only code that may allocate can have.
+        skipped = None if self.state.flags.nrt else NopythonRewrites
         manager.passes = [
             (_Lowering if step is NativeLowering else step, label)
             for step, label in manager.passes
-            if step is not NopythonRewrites
-            or self.state.flags.nrt  # it fuses allocating arithmetic
+            if step is not skipped
         ]
         manager.finalize()
         return [manager]
