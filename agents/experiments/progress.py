@@ -98,7 +98,9 @@ def _notebook_view(task: _Task) -> Callable[[], None]:
     output: Any = display(Padding(task, 0), display_id=True)
 
     def refresh() -> None:
-        while not task.ended.wait(_NOTEBOOK_SECONDS):
+        ended = False
+        while not ended:
+            ended = task.ended.wait(_NOTEBOOK_SECONDS)
             output.update(Padding(task, 0))
         output.update({"text/plain": "", "text/html": ""}, raw=True)
 

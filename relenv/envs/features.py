@@ -2,6 +2,10 @@
 
 A bit appears as +1 or -1, and as 0 where it is missing or undecided. A weight or a count x appears
 as x / (1 + x), so that it means the same at every size.
+
+>>> from relenv.envs.features import signed, squash
+>>> float(squash(3.0)), signed(0)
+(0.75, -1)
 """
 
 from collections import namedtuple

@@ -4,18 +4,9 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-# Each cell lasts until its bar has been drawn again, with what the work has told it.
 SET_UP = """
-import relenv, relenv_agents, time
-from rich.progress import Progress
-update = Progress.update
-def update_and_wait(bar, *args, **keywords):
-    update(bar, *args, **keywords)
-    drawn = []
-    bar.get_renderable = lambda: drawn.append(1) or Progress.get_renderable(bar)
-    while not drawn:
-        time.sleep(0.01)
-Progress.update = update_and_wait
+import logging, relenv, relenv_agents
+logging.getLogger("relenv").setLevel("ERROR")  # whether a cell compiles depends on the cache
 """
 CELLS = {
     "evaluate": "found = relenv_agents.evaluate({'<b>': 'greedy'}, n=4, m=4, episodes=2); found",

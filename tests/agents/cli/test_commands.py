@@ -17,6 +17,7 @@ from relenv_agents.cli import main
 def run(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr("relenv_agents.experiments.progress._QUIET_SECONDS", 3600)
     (tmp_path / "m.csv").write_text("name,a,b,legs\nx,1,0,4\ny,0,1,2\nz,1,0,0\n")
     relenv.replay([[0, 1], [1, 1]], [0, 2]).save("w.json")
 
@@ -117,9 +118,7 @@ def test_any_command_line_works_or_fails_in_one_line(run, command, pairs):
     assert status in (0, 2)
     assert "\x1b" not in err
     if status == 2 and command != "verify":
-        assert [line[:8] for line in faults if not line.startswith(("Playing", "Attacking"))] == [
-            "relenv: "
-        ]
+        assert [line[:8] for line in faults] == ["relenv: "]
 
 
 LIMITS = """
