@@ -124,7 +124,7 @@ def _screen(
         entries = features[index, : n * m * _FEATURES].reshape(n, m, _FEATURES)
         pairs = features[index, n * m * _FEATURES :].reshape(2, n, n)
         room.survey.take(entries, pairs, likeness, seeds[index])
-        describe(entries, pairs[1], room.survey, likeness, room.strips, room.values, room.sums)
+        describe(entries, pairs[1], room.survey, likeness, room.strips, room.sums)
         if len(room.best):
             _choose(room, rule, adaptive, seeds[index])
         _gather(room, rule, adaptive, slot(found, place))

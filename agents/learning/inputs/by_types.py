@@ -11,10 +11,8 @@ import numpy as np
 from relenv.support.jit import jit
 
 from .scales import HALF, NO_OFFER, ONE, TWO, ZERO, clip, level, root
-from .strips import BY_TYPES, KINDS, LANES, SIDE
+from .strips import KINDS, LANES, SIDE
 from .survey import Survey
-
-_FIRST_MESSAGE = (BY_TYPES - 2 * KINDS) * LANES
 
 
 @jit
@@ -78,12 +76,12 @@ def receive(sums: Any, rows: np.ndarray, i: int, survey: Survey, same_type: np.n
 
 
 @jit
-def describe_messages(x: Any, values: np.ndarray, sums: Any, n: np.float32) -> None:
+def describe_messages(x: Any, sums: Any, n: np.float32) -> None:
     """Showing an entry brings a rival's mistake closer, and puts off an ally's."""
     scale = np.float32(6 / n)
     for kind in range(KINDS):
         for j in range(LANES):  # the root keeps a single row visible on a large board
             at, one = kind * LANES + j, x.bit[j] > 0
             zeros, ones = root(sums.received[at] * scale), root(sums.received[SIDE + at] * scale)
-            values[_FIRST_MESSAGE + at] = x.hidden[j] * (zeros if one else ones)
-            values[_FIRST_MESSAGE + SIDE + at] = x.hidden[j] * (ones if one else zeros)
+            x.heard[at] = x.hidden[j] * (zeros if one else ones)
+            x.heard[SIDE + at] = x.hidden[j] * (ones if one else zeros)

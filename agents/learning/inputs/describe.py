@@ -21,10 +21,9 @@ def describe(
     survey: Survey,
     likeness: Likeness,
     strips: np.ndarray,
-    values: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
-    """Write the inputs of the survey's columns. `values` is `strips` as plain numbers.
+    """Write the inputs of the survey's columns.
 
     `strips` has the shape (blocks of columns, n), and `scratch` holds `SUMS` for each of those.
     """
@@ -46,7 +45,7 @@ def describe(
             describe_pairs(sums, rows, i, survey)
             receive(sums, rows, i, survey, same_type[i])
             look_ahead(sums, rows, i, survey)
-            describe_messages(rows[i], values[block, i], sums, np.float32(n))
+            describe_messages(rows[i], sums, np.float32(n))
             describe_lines(rows[i], sums, survey.tallies[i], survey.wealth[i], np.float32(n))
     compare(strips, scratch, survey, likeness)
 

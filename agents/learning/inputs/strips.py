@@ -7,6 +7,8 @@ An entry's *mates* are the other rows of its type. In its column, an *ally* has 
 *rival* the other one. Stored policies depend on the order and the meaning of the inputs.
 """
 
+from typing import Any
+
 import numpy as np
 
 # What each hidden entry tells the rows of other types in its column, along their edges.
@@ -105,7 +107,15 @@ def _lanes(*names: str, **wider: int) -> np.dtype:
     return np.dtype((np.record, [(key, np.float32, size * LANES) for key, size in fields.items()]))
 
 
-STRIP = _lanes(*_BY_TYPES, *_GENERAL, *_ON_THE_WAY, sent=2 * KINDS)
+def _with_span(record: Any, name: str, first: str, size: int) -> np.dtype:
+    """The record with one more field, which overlaps `size` numbers from the field `first` on."""
+    span = (np.float32, size), record.fields[first][1]
+    return np.dtype((np.record, {**record.fields, name: span}))
+
+
+_STRIP = _lanes(*_BY_TYPES, *_GENERAL, *_ON_THE_WAY, sent=2 * KINDS)
+# The messages' inputs as one field, because a loop through a second view of it would not vectorise.
+STRIP = _with_span(_STRIP, "heard", "hidden_rivals", 2 * SIDE)
 # Sums down the columns, for one row or for all. A lead is the same sum times the signs.
 SUMS = _lanes(
     *("inner", "force", "mates", "fresh", "agreement", "cut", "waiting", "lead"),
