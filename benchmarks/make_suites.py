@@ -5,8 +5,6 @@
 A suite's boards never change once its file exists; other boards need another name.
 """
 
-from __future__ import annotations
-
 import json
 import sys
 import zlib

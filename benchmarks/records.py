@@ -4,8 +4,6 @@ python benchmarks/records.py                  # only the page and the plot
 python benchmarks/records.py --seconds 60     # first attack each size, on all cores
 """
 
-from __future__ import annotations
-
 import argparse
 import io
 import math

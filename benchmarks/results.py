@@ -5,8 +5,6 @@
 It takes about fifteen core-minutes. Budgets are steps and iterations, so the scores repeat.
 """
 
-from __future__ import annotations
-
 import runpy
 import tempfile
 from pathlib import Path

@@ -7,8 +7,6 @@ maps each size to a list of {"matrix": rows, "seconds": the program's time}. The
 if search, in a quarter of the time, has the lower mean at some size.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import subprocess

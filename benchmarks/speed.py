@@ -6,8 +6,6 @@
 PATTERN is a regular expression that picks rows by name. Run it on an idle machine.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """Steps per second. A job plays whole episodes of recorded legal actions, resets included."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Any

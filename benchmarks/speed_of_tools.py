@@ -1,7 +1,5 @@
 """The speed of everything around the environments, at a small size and a large one."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import tempfile

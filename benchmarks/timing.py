@@ -1,7 +1,5 @@
 """How rates are measured."""
 
-from __future__ import annotations
-
 import statistics
 import time
 from collections.abc import Callable

@@ -48,5 +48,5 @@ if __name__ == "__main__":
     cores = sorted(os.sched_getaffinity(0))
     print("| change | steps | greedy | untrained | trained |\n|---|--:|--:|--:|--:|")
     for start in range(0, len(CHANGES), len(cores)):
-        jobs = map(delayed(row), cores, CHANGES[start:])
+        jobs = map(delayed(row), cores, CHANGES[start:], strict=False)
         print(*Parallel(len(cores))(jobs), sep="\n", flush=True)

@@ -5,8 +5,6 @@
 It prints those two tables of docs/performance.md. Run it in a clone, on an idle machine.
 """
 
-from __future__ import annotations
-
 import os
 import statistics
 import subprocess

@@ -120,3 +120,13 @@ def scores(output):
     assert lines, output
     assert all(illegal == "0" for *_, illegal in lines), output
     return {name: float(mean) for name, mean, _ in lines}
+
+
+def moves(env, seed=0):
+    """Play at random, and yield the info after the reset and after each step."""
+    _, info = env.reset(seed=seed)
+    env.action_space.seed(seed)
+    yield info
+    while info["action_mask"].any():
+        info = env.step(env.action_space.sample(info["action_mask"]))[-1]
+        yield info

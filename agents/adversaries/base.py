@@ -1,7 +1,5 @@
 """The one interface of every adversary."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

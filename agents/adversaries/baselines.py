@@ -1,7 +1,5 @@
 """The baselines, `random` and `greedy`. Each observes an episode, and chooses inside a kernel."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """What an adversary or a training may spend, and the clock that measures it."""
 
-from __future__ import annotations
-
 import math
 import numbers
 import time

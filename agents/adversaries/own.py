@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -44,7 +43,7 @@ class CheckedAdversary(Adversary):
         self, settings: Sequence[Setting], seeds: Sequence[int], budget: Budget
     ) -> Iterator[Outcome]:
         games = self.own.play_all(settings, seeds, budget)
-        return starmap(self._checked, zip(games, settings, strict=True))
+        return map(self._checked, games, settings, strict=True)
 
     def check_limits(self, setting: Setting) -> None:
         self.own.check_limits(setting)

@@ -49,7 +49,7 @@ class Ranking(NamedTuple):
     last: np.ndarray  # (3,) a trial that is not in the tallies yet: row, column, sign or else 0
 
     @classmethod
-    def allocate(cls, n: int, m: int) -> "Ranking":
+    def allocate(cls, n: int, m: int) -> Ranking:
         tables = np.zeros((n, m), np.int8), np.zeros((n, m), np.float32)
         sums = np.zeros((4, n + m)), np.zeros((2, n + m))
         return cls(np.zeros(len(Rule._fields)), *tables, *sums, np.ones(1), np.zeros(3, np.int64))

@@ -33,7 +33,7 @@ def _show_forces(found: Audit) -> None:
 def _show_types(found: Audit) -> None:
     import numpy as np
 
-    columns = {
+    columns: dict[str, np.ndarray | None] = {
         "rows": np.bincount(found.types),
         "mistakes": found.type_mistakes,
         "force": found.type_force,

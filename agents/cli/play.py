@@ -34,7 +34,7 @@ def play(adaptive: bool, out: Path | None, overwrite: bool, seed: int, **game: A
     session = Session(Setting.of(adaptive=adaptive, **game).drawn(seed))
     try:
         _converse(session)
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         print_line()
     witness = session.witness()
     print_line(f"You forced {witness.mistakes}; no order forces more than {session.ceiling}.")

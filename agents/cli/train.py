@@ -83,7 +83,7 @@ def _parse(assignment: str) -> dict[str, Any]:
 
     try:
         return check_keys(tomllib.loads(assignment))
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except tomllib.TOMLDecodeError, RecursionError:
         raise InputError(
             f"--set {quote(assignment)} is not TOML; write it as width=16, and quote any text"
         ) from None

@@ -1,5 +1,7 @@
 """A training's learning curve: its policy's mistakes on fixed boards, from the first step on."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,7 +35,7 @@ class Curve:
         self.seconds: float | None = None  # what the first point took
         self._spent = 0.0
 
-    def watch(self, trainer: "Trainer") -> None:
+    def watch(self, trainer: Trainer) -> None:
         share, began = trainer.clock.share_used(), working_time()
         if self.seconds is None:
             self._begin(trainer)
@@ -43,7 +45,7 @@ class Curve:
         self.marks = [mark for mark in self.marks if mark > share]
         self._spent += working_time() - began
 
-    def close(self, trainer: "Trainer", found: Evaluation, name: str) -> None:
+    def close(self, trainer: Trainer, found: Evaluation, name: str) -> None:
         """End with the closing evaluation's point, and write curve.csv and curve.png."""
         count, points = len(self.suite.boards), trainer.curve
         if not found[name].unfinished:
@@ -53,20 +55,20 @@ class Curve:
         write_csv(trainer.folder / "curve.csv", rows, _COLUMNS)
         _draw(trainer.folder / "curve.png", points, count, found)
 
-    def _can_afford(self, trainer: "Trainer") -> bool:
+    def _can_afford(self, trainer: Trainer) -> bool:
         """A point may take only a small share of the seconds, and fewer steps than led to it."""
         board, last = self.suite.boards[0], trainer.curve[-1][0] if trainer.curve else 0
         in_time = self._spent + (self.seconds or 0) <= _CURVE_SHARE * trainer.clock.seconds
         return in_time and len(self.suite.boards) * board.n * board.m <= trainer.steps - last
 
-    def _add(self, trainer: "Trainer", scores: list[int]) -> None:
+    def _add(self, trainer: Trainer, scores: list[int]) -> None:
         """Add a point, if the games were all finished and the policy has learned since the last."""
         points = trainer.curve
         is_new = not points or points[-1][::2] != (trainer.steps, len(scores))
         if is_new and len(scores) == len(self.suite.boards):
             points.append((trainer.steps, float(np.mean(scores)), len(scores)))
 
-    def _begin(self, trainer: "Trainer") -> None:
+    def _begin(self, trainer: Trainer) -> None:
         began, seconds, count = working_time(), trainer.clock.seconds, len(self.suite.boards)
         allowed = max(_POINT_SHARE * seconds, _POINT_SECONDS)
         if trainer.curve and trainer.curve[-1][2:]:  # a resumed run keeps its boards

@@ -1,7 +1,5 @@
 """Playing adversaries on the same boards, and comparing their scores."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -103,7 +103,7 @@ def _read_pairs(path: PathLike) -> list[tuple[str, str]]:
         read = csv.DictReader(text, delimiter=dialect.delimiter, restval="")
         records = [record for record in read if record["row"] or record["column"]]
         records.sort(key=lambda record: int(record.get("trial", 0)))
-    except (csv.Error, KeyError, ValueError):
+    except csv.Error, KeyError, ValueError:
         raise InputError(
             f"{path} is neither a witness nor an order file, which is a CSV file with the columns "
             "trial, row and column"

@@ -88,7 +88,7 @@ class Run:
         device = self.recipe.device.replace("auto", "cpu")  # no GPU has been measured to be faster
         try:
             self.network = network.to(device)
-        except (AssertionError, RuntimeError):  # torch raises either, by build
+        except AssertionError, RuntimeError:  # torch raises either, by build
             raise InputError(f"the device {device} is not available; use cpu") from None
 
 

@@ -5,8 +5,6 @@ A beam finds its best next entries: a mistake is worth 1, less its cost at the g
 price rises from column to column, and in a last pass any mistake is worth having.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

@@ -21,7 +21,7 @@ from relenv.support.checks import InputError, quote
 
 from .cell import Cell, CellOutput, run_cell
 
-Outcomes = Generator[tuple[Cell, CellOutput | str], None, None]
+Outcomes = Generator[tuple[Cell, CellOutput | str]]
 
 ATTEMPTS = 3  # at a cell whose worker dies
 DIED = f"its worker died {ATTEMPTS} times; it may have crashed or run out of memory"

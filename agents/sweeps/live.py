@@ -57,7 +57,7 @@ def fingerprint(value: Any) -> bytes:
     """Bytes by which to tell whether two values are the same."""
     try:
         return _StablePickler(value).pickled
-    except (pickle.PickleError, TypeError):  # such as a lock, or something that holds one
+    except pickle.PickleError, TypeError:  # such as a lock, or something that holds one
         return re.sub(r"0x\w+", "", repr((value, getattr(value, "__dict__", None)))).encode()
 
 

@@ -1,5 +1,7 @@
 """A witness: a matrix and an order that replay to a claimed number of mistakes."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -101,7 +103,7 @@ class Witness:
             values = trial, rows[i], columns[j], bit, bit ^ mistake, int(mistake)
             yield dict(zip(TRIAL_COLUMNS, values, strict=True))
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> DataFrame:
         """A DataFrame with a line for each of the `trials`."""
         return data_frame(self.trials(), TRIAL_COLUMNS)
 

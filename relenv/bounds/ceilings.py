@@ -56,7 +56,8 @@ def _matrix_ceiling(
     margins = segment_margins(signs, types)
     has_zero, has_one = (margins < 0).any(axis=0), (margins > 0).any(axis=0)
     free = int(np.count_nonzero(margins[:, ~has_one]))
-    supplies = Counter(map(_supply, margins.compress(has_zero & has_one, axis=1), sizes))
+    mixed = margins.compress(has_zero & has_one, axis=1)
+    supplies = Counter(map(_supply, mixed, sizes, strict=True))
 
     def offers(supply: Supply) -> Iterator[Offer]:
         return ((cost, left * supplies[supply]) for cost, left in offers_of(supply))

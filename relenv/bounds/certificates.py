@@ -109,7 +109,7 @@ def _blocks(
     for chunk in columns.column_chunks(signs[np.argsort(types)]):
         counts = np.add.reduceat([chunk < 0, chunk > 0], sizes.cumsum() - sizes, axis=1, dtype=int)
         total += columns.block_gain(counts.max(axis=0), counts.min(axis=0), costs, down / up).sum()
-    return total, (edges * _scale(targets, signs.shape[1], down)).sum() / price
+    return float(total), float((edges * _scale(targets, signs.shape[1], down)).sum() / price)
 
 
 def _size(
@@ -147,7 +147,7 @@ def _targets(
             total += columns.exact_gains(chunk, costs, down / up).sum()
         else:
             total += columns.convex_gains(chunk, costs, down / up, rounds).sum()
-    return total, _scale(targets, m, down).sum() / price
+    return float(total), float(_scale(targets, m, down).sum() / price)
 
 
 def _scale(targets: Floats, m: int, down: float) -> Floats:

@@ -35,7 +35,7 @@ def target_certificate(matrix: Matrix, beta: Fraction) -> Certificate:
 
     def edge_total(price: float) -> float:
         terms = reachable_edge_terms(costs * price / up, distances[pairs], up, down)
-        return (len(costs) + terms.sum()) / price
+        return float(len(costs) + terms.sum()) / price
 
     even = up / costs.mean()  # the price at which the targets average 1
     price = float(minimise(edge_total, even / 2, even * 2)[1])
@@ -53,7 +53,7 @@ def _descend(signs: Matrix, distances: Floats, up: float, ratio: float) -> Float
     steps = min(max(2**35 // work, 40), 128)
 
     # Start with low costs, and only between rows that are much nearer than the average.
-    nearness = np.exp(-6 * distances / max(distances.mean(), 1)) + 1e-5
+    nearness = np.exp(-6 * distances / max(float(distances.mean()), 1)) + 1e-5
     logs = np.log(nearness / nearness.sum(axis=1, keepdims=True) / 2)
     mean, square = np.zeros((2, n, n))
     erring: Floats = np.zeros(sample.shape)

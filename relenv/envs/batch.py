@@ -154,7 +154,7 @@ class Batch(Slots):
         actions, rewards = self._one
         try:
             actions[0] = action  # this takes any integer, and the kernel checks its range
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise refusal(action, self._actions) from None
         finished = self._step_checked(self._one_action)
         return rewards[0], finished > 0

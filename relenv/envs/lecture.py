@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -25,12 +25,11 @@ from ..games.lecture import LectureGame
 from ..rendering import METADATA, Scene, frames, set_render_mode
 from .spec import JsonSpec
 
-Game = TypeVar("Game", bound=LectureGame)
 Observation = NDArray[np.float32]
 _int64, _int8 = cache(np.int64), cache(np.int8)  # looking a scalar up is quicker than making it
 
 
-class LectureEnv(gymnasium.Env[Observation, np.int64], ABC, Generic[Game]):
+class LectureEnv[Game: LectureGame](gymnasium.Env[Observation, np.int64], ABC):
     """Pays 1 for each mistake in `game`, which holds the state and the history."""
 
     metadata = METADATA

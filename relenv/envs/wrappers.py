@@ -1,7 +1,5 @@
 """The mask inside the observation, where most RL libraries look for it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
@@ -119,7 +117,7 @@ class _Layout:
             raise InputError(f"the keys are {quote(keys)}; give two different strings")
         try:
             dtype = np.dtype(mask_dtype)
-        except (TypeError, ValueError, SyntaxError):
+        except TypeError, ValueError, SyntaxError:
             dtype = np.dtype(object)
         if dtype.kind not in "biuf":
             raise InputError(

@@ -4,8 +4,6 @@ A segment is the shown entries of one type in one column, and its noise is min(z
 is legal while the noise of all segments stays within the limit.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

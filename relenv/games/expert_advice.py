@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
-from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,7 +106,7 @@ class ExpertAdvice:
     def _weigh(self, whole: list[int]) -> None:
         """Take whole numbers in proportion to the weights, which add far quicker than fractions."""
         margins = [-sum(whole)]  # the weight for 1, less that for 0, for each way to advise
-        for swing in map(add, whole, whole):
+        for swing in [2 * weight for weight in whole]:
             margins += [margin + swing for margin in margins]
         self._whole, self._margins = whole, margins
 

@@ -1,7 +1,5 @@
 """The checked settings of a matrix game: its size or matrix, its noise and its learner."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, Self
 

@@ -124,7 +124,7 @@ class UserState(Uncompiled):
         votes = self.learner.votes(int(i), int(j))
         try:
             zeros, ones = map(float, votes)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             zeros = ones = math.nan
         if not (zeros >= 0 and ones >= 0 and math.isfinite(zeros + ones)):
             raise InputError(

@@ -83,7 +83,8 @@ def take_vote(learner: Learner, state: Any, shown: Shown, i: int, j: int) -> Vot
         bits = (shown.sign[rows, j] > 0).astype(int)
         weights = learner.exact_edges(state, (i, rows))
         totals = sum(weights[bits == 0], Fraction()), sum(weights[bits == 1], Fraction())
-        return Vote(prediction, totals, tuple(map(Voter, rows.tolist(), bits.tolist(), weights)))
+        voters = map(Voter, rows.tolist(), bits.tolist(), weights, strict=True)
+        return Vote(prediction, totals, tuple(voters))
     if learner.has_scores:
         score = float(state.scores()[i, j])
         if math.isnan(score):

@@ -157,7 +157,7 @@ def as_array(values: Any) -> np.ndarray:
     """An array of the values, or else an array of no shape, which every check refuses."""
     try:
         return np.asarray(values)
-    except (ValueError, RuntimeError):  # ragged values; a torch tensor with a gradient
+    except ValueError, RuntimeError:  # ragged values; a torch tensor with a gradient
         return np.asarray(None)
 
 

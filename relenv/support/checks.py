@@ -76,7 +76,7 @@ def check_fraction(name: str, value: Any) -> Fraction:
             number = Fraction(text)
             if max(abs(number.numerator), number.denominator) <= 10**MAX_DIGITS:
                 return number
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         pass
     raise InputError(f"{name} is {quote(value)}; {cure}")
 

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from moviepy import VideoFileClip
+from interop import moves
 from PIL import Image
 
 import relenv
@@ -19,16 +19,6 @@ from relenv.rendering.text import text
 
 IDS = [id for id in gymnasium.registry if id.startswith("relenv/")]
 MATRIX_IDS = ["relenv/Reveal-v0", "relenv/AdaptiveReveal-v0"]
-
-
-def moves(env, seed=0):
-    """Play at random, and yield the info after the reset and after each step."""
-    _, info = env.reset(seed=seed)
-    env.action_space.seed(seed)
-    yield info
-    while info["action_mask"].any():
-        info = env.step(env.action_space.sample(info["action_mask"]))[-1]
-        yield info
 
 
 def test_the_text_of_a_game_worked_by_hand():
@@ -63,21 +53,6 @@ def test_every_frame_marks_the_mistakes_and_names_the_ceiling(id):
 @pytest.mark.filterwarnings("error")
 def test_gymnasium_accepts_every_mode(id):
     check_env(gymnasium.make(id).unwrapped)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("id", IDS)
-def test_record_video_writes_every_frame(id, tmp_path):
-    size = {"n": 3, "m": 3} if id in MATRIX_IDS else {}
-    env = gymnasium.make(id, render_mode="rgb_array", **size)
-    env = gymnasium.wrappers.RecordVideo(env, str(tmp_path / "videos"))
-    frames = [env.unwrapped.render() for _ in moves(env)]
-    env.close()
-    assert len({frame.tobytes() for frame in frames}) == len(frames)
-    with VideoFileClip(next(tmp_path.glob("videos/*.mp4"))) as clip:
-        stored = list(clip.iter_frames())
-    assert len(stored) == len(frames)
-    assert np.abs(stored[-1] - frames[-1].astype(int)).mean() < 3
 
 
 @pytest.mark.parametrize("id", MATRIX_IDS)

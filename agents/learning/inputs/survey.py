@@ -33,7 +33,7 @@ class Likeness(NamedTuple):
     means: np.ndarray  # (2,) of those two
 
     @classmethod
-    def allocate(cls, n: int, m: int) -> "Likeness":
+    def allocate(cls, n: int, m: int) -> Likeness:
         near, wide = np.zeros((2, n, n), np.float32)
         return cls(np.full((n, m), 2, np.int8), near, wide, np.ones(2, np.float32))
 
@@ -73,7 +73,7 @@ class Survey(NamedTuple):
     degree: np.ndarray  # (n,) their number
 
     @classmethod
-    def allocate(cls, n: int, m: int, columns: int) -> "Survey":
+    def allocate(cls, n: int, m: int, columns: int) -> Survey:
         shapes = (n, n), (n, n, len(OF)), (n, 4), n, n, m
         places = np.zeros(columns, np.int64), np.zeros((n, n), np.uint32), np.zeros(n, np.uint32)
         return cls._make([*(np.zeros(shape, np.float32) for shape in shapes), *places])

@@ -33,7 +33,7 @@ def path_for(function: Any, digest: str) -> Path | None:
     """The file for the kernel with this source digest, or None if no folder is writable."""
     try:
         folder = FunctionCache(function).cache_path
-    except (RuntimeError, OSError):
+    except RuntimeError, OSError:
         return None
     settings = [getattr(config, name) for name in _SETTINGS]
     processor = cpu_target.target_context.codegen().magic_tuple()
@@ -49,7 +49,7 @@ def load(path: Path) -> CompileResult | None:
         if checksum != _checksum(path, payload):
             return None
         parts = pickle.loads(payload)
-    except (OSError, ImportError, AttributeError):  # it may name a class that has since moved
+    except OSError, ImportError, AttributeError:  # it may name a class that has since moved
         return None
     with suppress(OSError):
         path.touch()

@@ -5,22 +5,18 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial, wraps
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from .interrupts import deferred_interrupts
 from .states import Uncompiled
 from .waits import waiting
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Class = TypeVar("Class", bound=type)
-T = TypeVar("T")
 
 _PYTHON_STATES = (Uncompiled, list)
 _kernels: dict[tuple[Any, ...], Callable[..., Any]] = {}  # by function and argument types
 _definitions: Counter[str] = Counter()
 
 
-def jit(function: Function) -> Function:
+def jit[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function of positional arguments. Other compiled code inlines it."""
 
     @wraps(function)
@@ -31,7 +27,7 @@ def jit(function: Function) -> Function:
     return cast(Function, _mark(call, "inline"))
 
 
-def bind(function: Callable[..., T], *args: Any) -> Callable[..., T]:
+def bind[T](function: Callable[..., T], *args: Any) -> Callable[..., T]:
     """Fix all but the last argument of a `@jit` function, and skip their conversion.
 
     `args` ends with an example of the last argument, which later calls must match in type.
@@ -41,7 +37,7 @@ def bind(function: Callable[..., T], *args: Any) -> Callable[..., T]:
     return partial(_kernel(function, args, bound=True), _compiler().pack(args[:-1]))
 
 
-def compiled(cls: Class) -> Class:
+def compiled[Class: type](cls: Class) -> Class:
     """Let compiled code call the public methods of a named tuple and of its subclasses."""
     if "_jit_role" in vars(cls):
         return cls
@@ -52,7 +48,7 @@ def compiled(cls: Class) -> Class:
     return _mark(cls, "state")
 
 
-def routine(function: Function) -> Function:
+def routine[Function: Callable[..., Any]](function: Function) -> Function:
     """Let compiled code call a function that is not inlined, may allocate and may reorder sums.
 
     Called from Python, it runs as Python.
@@ -60,12 +56,12 @@ def routine(function: Function) -> Function:
     return _mark(function, "routine")
 
 
-def in_python(function: Function) -> Function:
+def in_python[Function: Callable[..., Any]](function: Function) -> Function:
     """Let compiled code call back, slowly, into a Python function that returns an int."""
     return _mark(function, "python")
 
 
-def linked(function: Function) -> Function:
+def linked[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a large function once. Compiled code can call it after `link`, in that process.
 
     numba optimises any other callee again inside each of its callers.
@@ -78,7 +74,7 @@ def link(function: Callable[..., Any], *args: Any) -> None:
     _compiler().link(function, args)
 
 
-def _mark(marked: T, role: str) -> T:
+def _mark[T](marked: T, role: str) -> T:
     cast(Any, marked)._jit_role = role
     return marked
 

@@ -35,7 +35,7 @@ def _slot(context: Any, builder: Any, call: Any, values: Any) -> Any:
         if isinstance(kind, types.Array):
             return _row(context, builder, kind, value, values[1])
         if isinstance(kind, _STATES):
-            fields = map(part, kind, cgutils.unpack_tuple(builder, value))
+            fields = map(part, kind, cgutils.unpack_tuple(builder, value), strict=True)
             return context.make_tuple(builder, _sliced(kind), list(fields))
         return value
 
@@ -99,5 +99,5 @@ def _are_alike(kind: Any, other: Any) -> bool:
     if isinstance(kind, types.Array):
         return kind.layout == "C" and kind == other.copy(readonly=False)
     if isinstance(kind, _STATES):
-        return len(kind) == len(other) and all(map(_are_alike, kind, other))
+        return len(kind) == len(other) and all(map(_are_alike, kind, other, strict=True))
     return True

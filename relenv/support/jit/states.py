@@ -2,18 +2,16 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
-
-T = TypeVar("T")
 
 
 class Uncompiled:
     """A learner's state that lives in Python. Its snapshot is a deep copy."""
 
 
-def stack(state: T, count: int) -> T:
+def stack[T](state: T, count: int) -> T:
     """Repeat a state, giving each array a leading axis of slots. Plain tuples stay shared."""
     if isinstance(state, Uncompiled):
         return cast(T, [copy.deepcopy(state) for _ in range(count)])
@@ -22,14 +20,14 @@ def stack(state: T, count: int) -> T:
     return _map_fields(stack, state, count)
 
 
-def slot(stacked: T, index: int) -> T:
+def slot[T](stacked: T, index: int) -> T:
     """One slot of a stacked state, as views."""
     if isinstance(stacked, np.ndarray | list):
         return stacked[index]
     return _map_fields(slot, stacked, index)
 
 
-def assign(target: T, source: T) -> None:
+def assign[T](target: T, source: T) -> None:
     """Overwrite one state with another of the same shape."""
     if isinstance(target, Uncompiled):
         vars(target).update(copy.deepcopy(vars(source)))
