@@ -171,6 +171,22 @@ def test_kernels_run_where_no_cache_folder_is_writable(package, tmp_path):
     assert not kernels(tmp_path)
 
 
+def test_a_kernel_with_a_constant_slice_is_stored(own_cache):
+    assert jit(lambda values: len(values[1:]))(np.zeros(3)) == 2
+    assert len(kernels(own_cache)) == 1
+
+
+@pytest.mark.slow
+def test_a_second_process_loads_all_the_kernels_of_a_game_a_search_and_a_policy(tmp_path):
+    calls = """(
+        gymnasium.make("relenv/Reveal-v0").reset(),
+        relenv_agents.attack(n=9, m=7, noise=3, iterations=2000, workers=1),
+        relenv_agents.evaluate("pretrained", episodes=1),
+    )"""
+    script = "import gymnasium, relenv, relenv_agents" + REPORT.format(calls)
+    assert [run(tmp_path, "-c", script)[-1] for _ in range(2)] == ["compiled", "loaded"]
+
+
 def test_the_least_recently_used_files_make_room(own_cache, monkeypatch):
     adder(1)(0), adder(2)(0)
     for file in kernels(own_cache):

@@ -17,7 +17,7 @@ from numba.extending import is_jitted
 from .states import assign, prefetch, slot
 
 _LIBRARIES = {"builtins", "cmath", "math", "numba", "numpy", "operator", "_operator", "random"}
-_CONSTANTS = (int, float, complex, str, bytes, np.generic, np.dtype, type(None), type(...))
+_CONSTANTS = (int, float, complex, str, bytes, slice, np.generic, np.dtype, type(None), type(...))
 _TUPLES: Any = (tuple, types.BaseTuple)
 _PLAIN_TYPES = (types.Number, types.Boolean, types.Array, types.NoneType, types.UnicodeType)
 
