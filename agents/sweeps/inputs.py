@@ -82,7 +82,7 @@ def pack_live(given: Any, home: Path) -> Input:
             own, installed = find_sources(known, home)
             state = changed_state(pickler, own)
             pickler = Pickler((given, state))
-    except (pickle.PickleError, TypeError, AttributeError, ImportError) as error:
+    except (pickle.PickleError, TypeError, AttributeError, ImportError, NameError) as error:
         raise InputError(
             f"{quote(given)} cannot be sent to a worker ({error}); name it as module:name"
         ) from None

@@ -87,6 +87,13 @@ def test_a_change_that_cannot_travel_is_refused(modules, tmp_path):
         pack_live(modules["mine"].total, tmp_path)
 
 
+def test_an_annotation_that_cannot_be_pickled_is_named(tmp_path):
+    script = {"__name__": "__main__"}
+    exec("def play(observation: Unknown): return 0", script)
+    with pytest.raises(InputError, match=r"cannot be sent to a worker.*'Unknown'"):
+        pack_live(script["play"], tmp_path)
+
+
 def test_a_scripts_own_class_is_left_as_it_is_and_its_imports_are_followed(modules, tmp_path):
     script = {"__name__": "__main__"}
     exec("class Own:\n    def get(self):\n        import late\n        return W + late.W", script)
