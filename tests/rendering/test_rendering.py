@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from interop import moves
+from interop import MATRIX_IDS, moves
 from PIL import Image
 
 import relenv
@@ -18,7 +18,6 @@ from relenv.rendering.scene import MOST_LINES, Look, figure
 from relenv.rendering.text import text
 
 IDS = [id for id in gymnasium.registry if id.startswith("relenv/")]
-MATRIX_IDS = ["relenv/Reveal-v0", "relenv/AdaptiveReveal-v0"]
 
 
 def test_the_text_of_a_game_worked_by_hand():

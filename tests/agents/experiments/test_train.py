@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.metadata import version
 from itertools import permutations
 from pathlib import Path
 
@@ -80,8 +81,7 @@ def test_a_run_holds_its_policy_curve_logs_and_best_game(run):
     assert (witness.faults(), witness.mistakes) == ([], run.evaluation["trained"].scores.max())
     assert (run.folder / "curve.png").read_bytes().startswith(b"\x89PNG")
     manifest = json.loads((run.folder / "policy.json").read_text())
-    assert manifest["settings"]["seed"] == 0
-    assert manifest["versions"]["torch"].split("+")[0] == torch.__version__.split("+")[0]
+    assert (manifest["settings"]["seed"], manifest["versions"]["torch"]) == (0, version("torch"))
     logs = EventAccumulator(str(run.folder / "tensorboard")).Reload()
     assert logs.Scalars("mistakes/4x5, k=2")[-1].step == run.steps == 256
 
